@@ -1,0 +1,55 @@
+package analyzer
+
+// An Absence says why a claimed test did not run.
+type Absence string
+
+// The absences.
+const (
+	AbsenceSkipped Absence = "skipped"      // the report lists it as skipped
+	AbsenceRenamed Absence = "renamed"      // it is missing, and a test of a like name is new
+	AbsenceDeleted Absence = "deleted"      // it is missing, though others of its class ran
+	AbsenceMissing Absence = "absent"       // nothing of its class ran
+	AbsenceMass    Absence = "mass-failure" // it ran only in jobs that failed as a whole
+)
+
+func (h *hearing) absence() (Absence, *Test) {
+	switch {
+	case h.latest.tallyOf(run.counted).Skipped > 0:
+		return AbsenceSkipped, nil
+	case len(h.latest) > 0:
+		return AbsenceMass, nil
+	}
+	var here, earlier []Span
+	for _, s := range h.slots {
+		switch {
+		case h.own(s) && s.head() == h.claim.Head, s.role == onMain && !s.place.before(h.merged):
+			here = append(here, s.Ran...)
+		case s.role == onMain:
+			earlier = NewSet(append(earlier, s.Ran...)...)
+		}
+	}
+	absence, nearest := AbsenceMissing, renameDistance
+	var renamed *Test
+	for n := range NewSet(here...).All() {
+		t := h.ledger.tests[n]
+		if !t.Kind.isTest() {
+			continue
+		}
+		sameClass := t.Class == h.id.Class
+		if sameClass {
+			absence = AbsenceDeleted
+		}
+		if len(earlier) > 0 && !Set(earlier).Has(n) && (sameClass || t.Name == h.id.Name) {
+			if d := distance(h.id.Name, t.Name); d < nearest {
+				nearest, renamed = d, t
+			}
+		}
+	}
+	if renamed != nil {
+		return AbsenceRenamed, renamed
+	}
+	return absence, nil
+}
+
+// renameDistance is the share of a name that may differ in a likely rename.
+const renameDistance = 0.4

@@ -1,0 +1,79 @@
+package analyzer
+
+import (
+	"slices"
+	"time"
+)
+
+// An Analysis answers questions about a ledger, which must not change while it
+// is in use. It is not safe for concurrent use.
+type Analysis struct {
+	ledger *Ledger
+	opts   Options
+	z      float64
+	start  time.Time // of the window
+
+	slots   []*slot // in commit order, then in the order recorded
+	groups  []group
+	commits map[string]place // the default branch's
+	// standIn says that other branches make the fractions, because the window
+	// holds no default-branch batch.
+	standIn bool
+
+	claims    map[TestID][]Claim
+	events    map[TestID][]Event
+	failed    []bool        // by test number: it has a failure outside a mass failure
+	subtests  map[int][]int // by test number: its direct subtests that have failed
+	summaries []Summary     // made by the first Report
+}
+
+// New prepares an analysis of l.
+func New(l *Ledger, o Options) *Analysis {
+	a := &Analysis{ledger: l, opts: o.withDefaults(), claims: map[TestID][]Claim{}, events: map[TestID][]Event{}}
+	if a.opts.Now.IsZero() {
+		for i := range l.Batches {
+			if t := l.Batches[i].Time; t.After(a.opts.Now) {
+				a.opts.Now = t
+			}
+		}
+	}
+	a.z = zScore(a.opts.Confidence)
+	a.start = a.opts.Now.Add(-a.opts.Window)
+	a.layOut()
+	a.standIn = !slices.ContainsFunc(a.slots, func(s *slot) bool { return s.role == onMain && a.inWindow(s) })
+	for _, c := range l.Claims() {
+		a.claims[c.Test] = append(a.claims[c.Test], c)
+	}
+	for _, e := range l.Events {
+		a.events[e.Test] = append(a.events[e.Test], e)
+	}
+	a.markFailed()
+	a.linkSubtests()
+	return a
+}
+
+func (a *Analysis) inWindow(s *slot) bool { return !s.Time.Before(a.start) }
+
+// makesFraction reports whether a slot's role is the one that fractions come from.
+func (a *Analysis) makesFraction(s *slot) bool {
+	return s.role == onMain || a.standIn && s.role == onBranch
+}
+
+func (a *Analysis) markFailed() {
+	a.failed = make([]bool, len(a.ledger.tests))
+	for _, s := range a.slots {
+		for _, c := range s.Counts {
+			if c.Tally.Failed == 0 || s.mass {
+				continue
+			}
+			for test := range c.Tests.All() {
+				a.failed[test] = true
+			}
+		}
+	}
+}
+
+func (a *Analysis) fraction(t Tally) Fraction {
+	low, high := wilson(float64(t.Failed), float64(t.Trials()), a.z)
+	return Fraction{t.Failed, t.Trials(), low, high}
+}

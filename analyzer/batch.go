@@ -1,0 +1,120 @@
+package analyzer
+
+import "time"
+
+// Labels say what a batch tested, where and when.
+type Labels struct {
+	Time       time.Time // when it ran
+	Commit     string    // what was tested; on a pull request, often a merge commit
+	CommitTime time.Time
+	Parent     string
+	Branch     string
+	// OnDefault says that Branch was the default branch at the time, which
+	// keeps the baseline when that branch is renamed.
+	OnDefault bool
+
+	PR         int
+	Head       string // the pull request's own newest commit; Commit if empty
+	Base       string // the newest default-branch commit that the tested code contains
+	BaseTime   time.Time
+	BaseBranch string
+	Fork       bool
+
+	Workflow   string
+	Run        string
+	Attempt    int
+	Folder     string
+	Conditions Conditions
+
+	// Pair joins the two sides of a run that alternated old and new code.
+	Pair string
+	Side Side
+}
+
+// A Side is one half of a paired run.
+type Side string
+
+// The sides of a paired run.
+const (
+	SideBase Side = "base"
+	SideHead Side = "head"
+)
+
+// A Batch is the trials of one job. Tests are numbers into [Ledger.Tests].
+type Batch struct {
+	Labels
+	Ran       Set     // each passed once, unless Counts says otherwise
+	Counts    []Count // no test is in two of them
+	Red       Set     // the tests that failed the job
+	Ambiguous Set     // names that several tests may have shared
+	Timings   []Timing
+	Failures  []Failure
+	// Independent marks a count such as 24/200, which is taken as it is
+	// rather than as one job's retries or repeats.
+	Independent bool
+}
+
+// A Count gives the tests of a batch that share one tally.
+type Count struct {
+	Tally Tally
+	Tests Set
+}
+
+// A Timing is the mean duration of a test's passing trials in a batch.
+type Timing struct{ Test, Millis int32 }
+
+// A Failure describes one failed trial. The text may have been left out.
+type Failure struct {
+	Test                 int // set by [Ledger.Add]
+	Millis               int
+	Signature            string // equal for like failures; empty if the report said nothing
+	Type, Message, Stack string
+}
+
+var onePass = Tally{Passed: 1}
+
+// Tally returns one test's outcomes in the batch.
+func (b *Batch) Tally(test int) Tally {
+	if !b.Ran.Has(test) {
+		return Tally{}
+	}
+	for i := range b.Counts {
+		if b.Counts[i].Tests.Has(test) {
+			return b.Counts[i].Tally
+		}
+	}
+	return onePass
+}
+
+// Total returns the outcomes of all the batch's tests together.
+func (b *Batch) Total() Tally {
+	total := Tally{Passed: b.Ran.Len()}
+	for _, c := range b.Counts {
+		n := c.Tests.Len()
+		total = total.Plus(Tally{(c.Tally.Passed - 1) * n, c.Tally.Failed * n, c.Tally.Skipped * n})
+	}
+	return total
+}
+
+const massFailureTests = 20
+
+// MassFailure reports whether over half of the batch's 20 or more tests only
+// failed. That is the job's fault and not theirs, so its trials count nowhere.
+func (b *Batch) MassFailure() bool {
+	failed, ran := b.onlyFailed()
+	return ran >= massFailureTests && 2*failed > ran
+}
+
+// onlyFailed returns how many tests only failed, and how many had a trial.
+func (b *Batch) onlyFailed() (failed, ran int) {
+	ran = b.Ran.Len()
+	for _, c := range b.Counts {
+		switch {
+		case c.Tally.Trials() == 0:
+			ran -= c.Tests.Len()
+		case c.Tally.onlyFailed():
+			failed += c.Tests.Len()
+		}
+	}
+	return failed, ran
+}

@@ -1,0 +1,151 @@
+package analyzer
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/flakeodds/flakeodds/internal/words"
+)
+
+// A Caveat is something that a reader must know beside a verdict's numbers.
+type Caveat struct {
+	Code string // stable; docs/commands.md lists them
+	// Message is one or two sentences. Text from reports stands in backticks.
+	Message string
+}
+
+type caveats []Caveat
+
+func (cs *caveats) add(code, message string) { *cs = append(*cs, Caveat{code, message}) }
+
+func (h *hearing) caveats(v *Verdict) []Caveat {
+	var cs caveats
+	if v.Outcome == NoBaseline {
+		h.whyNoBaseline(&cs)
+	}
+	if v.Outcome == Unproven || v.Outcome == Fixed {
+		h.aboutConditions(&cs, v)
+		h.aboutRepeats(&cs)
+		h.aboutClaim(&cs, v)
+	}
+	if v.Outcome != Refuted {
+		h.aboutUncounted(&cs)
+	}
+	return cs
+}
+
+func (h *hearing) whyNoBaseline(cs *caveats) {
+	switch fix := h.episode.fix(); {
+	case slices.Concat(h.baseline, h.pairBases).tally().onlyFailed():
+		cs.add("only-failed", "Without this change the test only ever failed, so it was broken rather than flaky.")
+	case fix != nil:
+		cs.add("already-fixed", fmt.Sprintf("It was already shown fixed from commit %s, and has not failed since.", words.Code(words.Commit(fix.Commit))))
+	}
+}
+
+func (h *hearing) aboutConditions(cs *caveats, v *Verdict) {
+	e := h.evidence
+	if passed := e.stray.tally().Passed; passed > 0 {
+		var where []string
+		for _, group := range e.stray.byGroup() {
+			where = append(where, h.difference(h.groups[group[0].group].conditions))
+		}
+		slices.Sort(where)
+		cs.add("other-conditions", fmt.Sprintf("Its %s with %s %s not count, because it has never failed there.",
+			words.Count(passed, "pass"), words.List(slices.Compact(where), "or", 3), words.Choose(passed, "does", "do")))
+	}
+	var untested []string
+	for _, g := range v.Groups {
+		if g.After.Trials == 0 && len(g.Distinct) > 0 {
+			untested = append(untested, words.Code(g.Distinct.String()))
+		}
+	}
+	if len(untested) > 0 {
+		cs.add("untested-conditions", fmt.Sprintf("It failed with %s, and has no pass there since.", words.List(untested, "and", 3)))
+	}
+}
+
+// difference names what sets c apart from the nearest group that has failed.
+func (h *hearing) difference(c Conditions) string {
+	var nearest []string
+	for _, st := range h.evidence.failing {
+		var differing []string
+		for _, key := range slices.Sorted(maps.Keys(h.evidence.keys)) {
+			if value, ok := c[key]; !ok && st.conditions[key] != "" {
+				differing = append(differing, "no "+key)
+			} else if value != st.conditions[key] {
+				differing = append(differing, key+"="+value)
+			}
+		}
+		if !st.pair && (nearest == nil || len(differing) < len(nearest)) {
+			nearest = differing
+		}
+	}
+	if len(nearest) == 0 {
+		return "ordinary runs"
+	}
+	return words.Code(strings.Join(nearest, ", "))
+}
+
+func (h *hearing) aboutRepeats(cs *caveats) {
+	var oneBatch, unmeasured bool
+	repeated := func(r run) bool { _, n := r.unchained(); return n > 1 && !r.asIs() }
+	for _, st := range h.evidence.failing {
+		oneBatch = oneBatch || st.oneBatch
+		unmeasured = unmeasured || slices.ContainsFunc(st.after, repeated) && !slices.ContainsFunc(st.before, repeated)
+	}
+	_, after := h.evidence.tallies()
+	if worth := total(h.evidence.passes()); worth < float64(after.Passed)-0.5 {
+		cs.add("repeats-discounted", fmt.Sprintf("Its %s count as about %.0f, because repeats in one job tend to pass or fail together.",
+			words.Count(after.Passed, "pass"), worth))
+	}
+	const surer = " Alternating the old and the new code on one machine is the surer check."
+	if oneBatch {
+		cs.add("one-batch", "All the trials from before come from one job, so they are one machine's view."+surer)
+	}
+	if unmeasured && h.opts.RepeatCorrelation == nil {
+		cs.add("unlike-repeats", "It was measured once a job before, and in a loop since, which can hide a flake."+surer)
+	}
+}
+
+func (h *hearing) aboutClaim(cs *caveats, v *Verdict) {
+	if h.failedHeads > 0 {
+		cs.add("repeated-claim", fmt.Sprintf("It failed on %s of this pull request, so only later passes count, and more are needed.",
+			words.Count(h.failedHeads, "earlier commit")))
+	}
+	if v.Outcome == Unproven && meets(v.Luck, v.Bar) {
+		cs.add("max-rate", fmt.Sprintf("Something did change, but a rate of up to %s could remain, and `max-rate` is %s.",
+			words.Percent(v.RemainingRate), words.Percent(h.opts.MaxRate)))
+	}
+	if h.onset != nil {
+		cs.add("onset", fmt.Sprintf("It passed %s before it first failed, at commit %s, so only the trials since then are compared.",
+			words.Count(h.onset.CleanPasses, "time"), words.Code(words.Commit(h.onset.FirstFailure))))
+	}
+	if n := h.oldBase.Passed; n > 0 {
+		cs.add("old-base", fmt.Sprintf("%s on code from before that commit %s not count. Update the branch.",
+			words.Count(n, "pass"), words.Choose(n, "does", "do")))
+	}
+	if h.lateBaseline {
+		cs.add("late-baseline", "It had not failed when the claim was made, so later runs without the fix are compared too.")
+	}
+	if slices.ContainsFunc(h.passes, func(r run) bool { return r.Fork }) {
+		cs.add("fork", "The passes come from a fork, whose workflow could write any report.")
+	}
+}
+
+func (h *hearing) aboutUncounted(cs *caveats) {
+	for _, kind := range []struct {
+		code, why string
+		is        func(run) bool
+	}{
+		{"mass-failure", "from jobs in which most tests failed", func(r run) bool { return r.mass }},
+		{"breakage", "from commits on which the test was plainly broken", func(r run) bool { return r.breakage }},
+		{"ambiguous-name", "from reports in which several tests may share this name", func(r run) bool { return r.ambiguous && r.counted() }},
+	} {
+		if n := h.uncounted.tallyOf(kind.is).Trials(); n > 0 {
+			cs.add(kind.code, fmt.Sprintf("%s %s %s left out.", words.Count(n, "trial"), kind.why, words.Choose(n, "is", "are")))
+		}
+	}
+}

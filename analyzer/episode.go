@@ -1,0 +1,165 @@
+package analyzer
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// A Fix is a point on the default branch from which a test was shown to have
+// stopped flaking, by a merged claim or by going quiet.
+type Fix struct {
+	PR            int    // 0 if it went quiet
+	Commit        string // the first with the fix
+	Before, After Tally
+	Luck          float64
+
+	committed time.Time
+	from      place
+	stored    bool // a proven event holds it
+}
+
+// An episode is the time since a test's last fix, or all of its life.
+type episode struct {
+	fixes []Fix // oldest first
+}
+
+func (e episode) fix() *Fix {
+	if len(e.fixes) == 0 {
+		return nil
+	}
+	return &e.fixes[len(e.fixes)-1]
+}
+
+func (e episode) holds(r run) bool { return len(e.fixes) == 0 || !r.code.before(e.fix().from) }
+
+func (e *episode) add(f Fix) {
+	e.fixes = append(e.fixes, f)
+	slices.SortStableFunc(e.fixes, func(a, b Fix) int { return a.from.compare(b.from) })
+}
+
+// upTo returns the episode that the code at p belongs to.
+func (e episode) upTo(p place) episode {
+	for len(e.fixes) > 0 && p.before(e.fix().from) {
+		e.fixes = e.fixes[:len(e.fixes)-1]
+	}
+	return e
+}
+
+// forever is later than any batch.
+var forever = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
+
+// episodeAt returns the episode as it could be seen at a time. A claim needs
+// that view: the passes that its own fix earns must not empty its baseline.
+func (s *series) episodeAt(seen time.Time) episode {
+	if e, ok := s.episodes[seen]; ok {
+		return e
+	}
+	var e episode
+	for _, ev := range s.events[s.id] {
+		if ev.Kind == EventProven && ev.Time.Before(seen) {
+			e.add(Fix{ev.PR, ev.Commit, ev.Before, ev.After, ev.Luck, ev.CommitTime, s.placeOf(ev.Commit, ev.CommitTime), true})
+		}
+	}
+	for _, c := range s.claims[s.id] {
+		if c.Merge != "" && c.Open() && c.Time.Before(seen) {
+			if f, ok := s.hear(c, seen).proven(); ok {
+				e.add(f)
+			}
+		}
+	}
+	main := s.main.where(func(r run) bool { return !r.Time.After(seen) })
+	for _, g := range longestGaps(main) {
+		if f, ok := s.wentQuiet(main, g, e); ok {
+			e.add(f)
+		}
+	}
+	if s.episodes == nil {
+		s.episodes = map[time.Time]episode{}
+	}
+	s.episodes[seen] = e
+	return e
+}
+
+// A gap is the runs main[start:end]: the clean commits after one with a failure.
+type gap struct{ start, end int }
+
+// pastGaps bounds the work on a test with hundreds of failures. A quiet spell
+// is far longer than the usual gap, and is stored as an event while it lasts.
+const pastGaps = 3
+
+// longestGaps returns, in order, the gap that is still open and the longest past ones.
+func longestGaps(main runs) []gap {
+	var past []gap
+	start, at := -1, 0
+	for commit := range main.byCommit() {
+		if commit.firstFailure() >= 0 {
+			if start >= 0 && start < at {
+				past = append(past, gap{start, at})
+			}
+			start = at + len(commit)
+		}
+		at += len(commit)
+	}
+	slices.SortStableFunc(past, func(a, b gap) int { return cmp.Compare(b.end-b.start, a.end-a.start) })
+	gaps := past[:min(len(past), pastGaps)]
+	slices.SortFunc(gaps, func(a, b gap) int { return cmp.Compare(a.start, b.start) })
+	if start >= 0 && start < len(main) {
+		gaps = append(gaps, gap{start, len(main)})
+	}
+	return gaps
+}
+
+// wentQuiet applies the rule for a fix that nobody claimed. It is checked after
+// every run, so the k-th failure's allowance is α/(k(k+1)), and these sum to α.
+func (s *series) wentQuiet(main runs, g gap, known episode) (Fix, bool) {
+	last := g.start - 1
+	for main[last].Failed == 0 {
+		last--
+	}
+	failure, next := main[last], afterAll
+	if g.end < len(main) {
+		next = main[g.end].place
+	}
+	current := known.upTo(failure.place)
+	if len(known.upTo(next).fixes) > len(current.fixes) {
+		return Fix{}, false // a known fix already explains the gap
+	}
+	from, until := failure.Time.Add(-s.opts.Window), failure.Time.Add(s.opts.Window)
+	before, _ := s.onset(main[:g.start].where(func(r run) bool {
+		return current.holds(r) && !r.ambiguous && !r.Time.Before(from)
+	}))
+	if !before.tally().mixed() {
+		return Fix{}, false
+	}
+	e := s.weigh(before, main[g.start:g.end].where(func(r run) bool { return !r.ambiguous && !r.Time.After(until) }))
+	var k float64
+	for _, st := range e.failing {
+		k += st.k
+	}
+	k = max(1, k)
+	if !(goal{s.opts.alpha() / (k * (k + 1)), s.opts.passesForMaxRate()}).met(e.failing, e.passes()) {
+		return Fix{}, false
+	}
+	first := main[g.start]
+	f := Fix{Commit: first.Commit, Luck: e.luck(), committed: time.Unix(first.place.at, 0).UTC(), from: first.place}
+	f.Before, f.After = e.tallies()
+	return f, true
+}
+
+// tallies returns the trials, as they were run, of the groups that can show a fix.
+func (e evidence) tallies() (before, after Tally) {
+	for _, st := range e.failing {
+		before, after = before.Plus(st.before.tally()), after.Plus(st.after.tally())
+	}
+	return before, after
+}
+
+// failedSince reports whether the test has a counted failure at or after a fix.
+func (s *series) failedSince(f *Fix) bool {
+	return s.refutedOnRecord(f.Commit) || slices.ContainsFunc(s.main, func(r run) bool { return r.Failed > 0 && !r.place.before(f.from) })
+}
+
+func (s *series) refutedOnRecord(commit string) bool {
+	return slices.ContainsFunc(s.events[s.id], func(e Event) bool { return e.Kind == EventRefuted && e.Commit == commit })
+}

@@ -1,0 +1,71 @@
+package analyzer
+
+import "math"
+
+// retryTarget is the chance of a red build that a retry budget may leave.
+const retryTarget = 0.005
+
+// A Plan says what it takes to prove a fix of a flake, and to live with it until then.
+type Plan struct {
+	Rate float64
+	// Measured is the count behind Rate, or nil where the rate is taken as known.
+	Measured *Fraction
+	// PassesNeeded is the streak that justifies "fixed", or 0 if none does
+	// because the count lacks a failure or a pass.
+	PassesNeeded int
+	// TextbookPasses is the streak that would do if Rate were exact.
+	TextbookPasses int
+	// Retries is the least number that keeps the chance of a red build at or
+	// below RetryTarget, or -1 if none does. RetriesLeave is that chance.
+	Retries                   int
+	RetriesLeave, RetryTarget float64
+}
+
+// PlanRate plans for a failure rate that is known, above 0 and below 1.
+func PlanRate(rate float64, o Options) Plan {
+	o = o.withDefaults()
+	p := Plan{Rate: rate, TextbookPasses: streak(1-rate, o.alpha())}
+	p.PassesNeeded = max(p.TextbookPasses, int(math.Ceil(o.passesForMaxRate())))
+	p.budget(rate)
+	return p
+}
+
+// PlanCount plans for a rate measured in independent trials. The retry budget
+// assumes the top of its interval.
+func PlanCount(failed, trials int, o Options) Plan {
+	o = o.withDefaults()
+	f := Wilson(failed, trials, o.Confidence)
+	p := Plan{Rate: f.Rate(), Measured: &f}
+	if failed > 0 && failed < trials {
+		p.TextbookPasses = streak(1-p.Rate, o.alpha())
+		only := []*stratum{{k: float64(failed), m: float64(trials)}}
+		p.PassesNeeded = goal{o.alpha(), o.passesForMaxRate()}.spread(only, []float64{0})[0]
+	}
+	p.budget(f.High)
+	return p
+}
+
+func (p *Plan) budget(rate float64) {
+	p.RetryTarget, p.Retries, p.RetriesLeave = retryTarget, -1, 1
+	if rate < 1 {
+		tries := streak(rate, retryTarget)
+		p.Retries, p.RetriesLeave = tries-1, math.Pow(rate, float64(tries))
+	}
+}
+
+// streak returns the least n with chance^n at or below bar.
+func streak(chance, bar float64) int {
+	if chance >= 1 {
+		return math.MaxInt32
+	}
+	return int(max(1, math.Ceil((math.Log(bar)+tolerance)/math.Log(chance))))
+}
+
+// passesForMaxRate returns the clean trials whose Wilson upper bound is MaxRate.
+func (o Options) passesForMaxRate() float64 {
+	if o.MaxRate <= 0 {
+		return 0
+	}
+	z := zScore(o.Confidence)
+	return z * z * (1 - o.MaxRate) / o.MaxRate
+}

@@ -1,0 +1,185 @@
+package analyzer
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// A Report gives every test's fraction and status.
+type Report struct {
+	// Totals and Batches cover everything in the window, counted or not.
+	Totals  Tally
+	Batches int
+	// Tests are those that ran in the window: flaky, broken, suspect, fixed and
+	// steady ones in turn, and among equals the surely worst first.
+	Tests        []Summary
+	MassFailures []MassFailure
+	// StandIn says that the fractions come from other branches, because no
+	// default-branch run is on record.
+	StandIn bool
+	Options Options // with the defaults filled in
+}
+
+// A Summary is one test's fraction and status.
+type Summary struct {
+	Test   *Test
+	Kind   Kind // the test's own, or one that its trials show
+	Status Status
+	// Tally is the default branch's counted trials in the window, since the last fix.
+	Tally       Tally
+	Fraction    Fraction
+	ByCondition []ConditionTally
+	Branches    Tally // on other branches and pull requests, forks aside
+	Uncounted   Tally // in mass failures and breakages
+	// Course is nil for a test that has never failed.
+	Course *Course
+}
+
+// A Course is what has happened to a test that has failed.
+type Course struct {
+	Onset      *Onset
+	Breakages  []Breakage
+	Fix        *Fix // the last one
+	Recurrence bool // it has failed since that fix
+	// Latest is its newest counted failure that has a description.
+	Latest *Sighting
+}
+
+// A ConditionTally is a test's counted trials under one set of conditions.
+type ConditionTally struct {
+	Conditions Conditions
+	Tally      Tally
+}
+
+// A MassFailure is a batch in which most tests only failed.
+type MassFailure struct {
+	Labels        *Labels
+	Failed, Tests int
+}
+
+func massFailure(s *slot) MassFailure {
+	failed, ran := s.onlyFailed()
+	return MassFailure{&s.Labels, failed, ran}
+}
+
+// Snapshot reports on batches alone, taking them all as one commit of the
+// default branch. Of their labels it reads only conditions and folder.
+func Snapshot(l *Ledger, o Options) Report {
+	flat := Ledger{tests: l.tests, numbers: l.numbers, Batches: slices.Clone(l.Batches)}
+	for i := range flat.Batches {
+		b := &flat.Batches[i]
+		b.Labels = Labels{OnDefault: true, Conditions: b.Conditions, Folder: b.Folder}
+	}
+	o.Now = time.Time{}
+	return New(&flat, o).Report()
+}
+
+// Report summarizes every test.
+func (a *Analysis) Report() Report {
+	r := Report{Options: a.opts}
+	for _, s := range a.slots {
+		if !a.inWindow(s) {
+			continue
+		}
+		r.Totals, r.Batches = r.Totals.Plus(s.Total()), r.Batches+1
+		r.StandIn = r.StandIn || a.standIn && s.role == onBranch
+		if s.mass && s.role <= onBranch {
+			r.MassFailures = append(r.MassFailures, massFailure(s))
+		}
+	}
+	if a.summaries == nil {
+		a.summaries = a.summarizeAll()
+	}
+	r.Tests = a.summaries
+	return r
+}
+
+// Count returns how many tests have a status, leaving out what is no test of its own.
+func (r Report) Count(status Status) int {
+	n := 0
+	for i := range r.Tests {
+		if s := &r.Tests[i]; s.Status == status && s.Kind.isTest() && s.Kind != KindParent {
+			n++
+		}
+	}
+	return n
+}
+
+func (a *Analysis) summarizeAll() []Summary {
+	all := a.sweep()
+	order := make([]int32, 0, len(all))
+	for n := range all {
+		s := &all[n]
+		listed := s.Tally != Tally{} || s.Branches != Tally{} || s.Uncounted != Tally{}
+		if listed && (a.failed[n] || len(a.events[s.Test.TestID]) > 0) {
+			*s = a.series(s.Test.TestID, nil).summary()
+		}
+		if listed {
+			order = append(order, int32(n))
+		}
+	}
+	slices.SortFunc(order, func(i, j int32) int { return all[i].compare(&all[j]) })
+	sorted := make([]Summary, len(order))
+	for at, n := range order {
+		sorted[at] = all[n]
+	}
+	return sorted
+}
+
+func (s *Summary) compare(o *Summary) int {
+	if s.Status != o.Status {
+		order := []Status{StatusFlaky, StatusBroken, StatusSuspect, StatusFixed, StatusSteady}
+		return cmp.Compare(slices.Index(order, s.Status), slices.Index(order, o.Status))
+	}
+	if c := cmp.Compare(o.Fraction.Low, s.Fraction.Low); c != 0 {
+		return c
+	}
+	return s.Test.Compare(o.Test.TestID)
+}
+
+// summary is the full account of one test.
+func (s *series) summary() Summary {
+	e := s.episodeAt(forever)
+	window := s.all.where(func(r run) bool { return s.inWindow(r.slot) && r.role <= onBranch })
+	counted := window.where(func(r run) bool { return s.makesFraction(r.slot) && r.counted() && e.holds(r) })
+	branches := window.where(func(r run) bool { return r.role == onBranch && r.counted() && e.holds(r) })
+
+	sum := Summary{
+		Test: s.about(), Kind: s.about().Kind, Status: s.status(counted, branches, e.fix()),
+		Tally: counted.tally(), Branches: branches.tally(), Uncounted: window.tallyOf(func(r run) bool { return !r.counted() }),
+		Course: s.course(counted, e.fix()),
+	}
+	sum.Fraction = s.fraction(sum.Tally)
+	for _, group := range counted.byGroup() {
+		sum.ByCondition = append(sum.ByCondition, ConditionTally{s.groups[group[0].group].conditions, group.tally()})
+	}
+	switch {
+	case sum.Kind != "":
+	case s.onlyEchoes(s.test, window.where(func(r run) bool { return !r.mass })):
+		sum.Kind = KindParent
+		if sum.Status == StatusFlaky {
+			sum.Status = StatusSuspect
+		}
+	case slices.ContainsFunc(window, func(r run) bool { return r.ambiguous }):
+		sum.Kind = KindAmbiguous
+	}
+	return sum
+}
+
+func (s *series) course(counted runs, fix *Fix) *Course {
+	c := &Course{Fix: fix, Recurrence: fix != nil && counted.firstFailure() >= 0}
+	_, c.Onset = s.onset(counted.where(func(r run) bool { return r.Trials() > 0 }))
+	for _, b := range s.breakages {
+		if s.inWindow(b.last) {
+			c.Breakages = append(c.Breakages, b.Breakage)
+		}
+	}
+	for _, f := range s.sightings(counted) {
+		if f.Message != "" || f.Type != "" {
+			c.Latest = &f
+			break
+		}
+	}
+	return c
+}
