@@ -20,6 +20,7 @@ func Repositories() []Repository { return []Repository{{1, 0}, {1, 2}, {3, 0}, {
 // Errors is what all the rules together got right and wrong.
 type Errors struct {
 	FalseFixed   Share // of claims that changed nothing, on the pull request or after the merge
+	Elsewhere    Share // of flakes on one system, those cleared by passes on the others alone
 	FalseQuiet   Share // of unfixed flakes, the looks at which their status was fixed
 	Proven       Share // of true fixes, within a window of the merge
 	BrokenFlaky  Share // of tests that never flake, the looks at which they were called flaky
@@ -164,11 +165,25 @@ func (l *life) claim(works bool) bool {
 	return fixed()
 }
 
+// clearedElsewhere reports whether a long run of passes on the systems that
+// never flake would be taken for a fix. It leaves the record as it was.
+func (l *life) clearedElsewhere() bool {
+	const jobs = 2000
+	head, kept := l.head(claimPR, 1), len(l.ledger.Batches)
+	for _, head.Conditions = range systems[l.flakyOn:l.Systems] {
+		l.add(head, analyzer.Tally{Passed: jobs}).Independent = true
+	}
+	cleared := l.judge(head).Outcome == analyzer.Fixed
+	l.ledger.Batches = l.ledger.Batches[:kept]
+	return cleared
+}
+
 // Simulate lives through the given number of tests of each sort in a repository.
 func Simulate(repo Repository, tests int) Errors {
 	var total Errors
 	for _, e := range repeat(tests, 5, func(r *rand.Rand, _ int) Errors { return simulateOnce(r, repo) }) {
 		total.FalseFixed.add(e.FalseFixed)
+		total.Elsewhere.add(e.Elsewhere)
 		total.FalseQuiet.add(e.FalseQuiet)
 		total.Proven.add(e.Proven)
 		total.BrokenFlaky.add(e.BrokenFlaky)
@@ -192,6 +207,9 @@ func simulateOnce(r *rand.Rand, repo Repository) Errors {
 		}
 		if l.rate >= 0.05 && !l.broken {
 			e.FlakesCaught.add(one(seen[len(seen)-1] == analyzer.StatusFlaky))
+		}
+		if l.flakyOn < l.Systems {
+			e.Elsewhere.add(one(l.clearedElsewhere()))
 		}
 		if works {
 			e.Proven = one(l.claim(true))

@@ -54,12 +54,12 @@ func independent(runs int) {
 }
 
 func repositories(runs int) {
-	fmt.Println("| Jobs | Retries | False `fixed` | False quiet | True fixes proven | Breakages called flaky | Flakes called broken | Flakes found |")
-	fmt.Println("| --- | --- | --- | --- | --- | --- | --- | --- |")
+	fmt.Println("| Jobs | Retries | False `fixed` | Cleared elsewhere | False quiet | True fixes proven | Breakages called flaky | Flakes called broken | Flakes found |")
+	fmt.Println("| --- | --- | --- | --- | --- | --- | --- | --- | --- |")
 	for _, repo := range calibrate.Repositories() {
 		e := calibrate.Simulate(repo, runs)
-		fmt.Printf("| %d | %d | %.1f%% | %.1f%% | %.0f%% | %.1f%% | %.2f%% | %.0f%% |\n", repo.Systems, repo.Retries, e.FalseFixed.Percent(),
-			e.FalseQuiet.Percent(), e.Proven.Percent(), e.BrokenFlaky.Percent(), e.FlakyBroken.Percent(), e.FlakesCaught.Percent())
+		fmt.Printf("| %d | %d | %.1f%% | %.1f%% | %.1f%% | %.0f%% | %.1f%% | %.2f%% | %.0f%% |\n", repo.Systems, repo.Retries, e.FalseFixed.Percent(),
+			e.Elsewhere.Percent(), e.FalseQuiet.Percent(), e.Proven.Percent(), e.BrokenFlaky.Percent(), e.FlakyBroken.Percent(), e.FlakesCaught.Percent())
 	}
 	fmt.Println()
 }
