@@ -24,84 +24,138 @@ type breakage struct {
 	last *slot
 }
 
-// A stretch is consecutive commits of one group on which the test only failed.
+// A stretch is consecutive commits on which the test only failed.
 type stretch struct {
-	group      runs
-	start, end int // its runs are group[start:end]
+	within     runs
+	start, end int // its runs are within[start:end]
 	commits    int
 }
 
-func (st stretch) runs() runs { return st.group[st.start:st.end] }
+func (st stretch) runs() runs { return st.within[st.start:st.end] }
 
-// stretches finds them in the default-branch runs of one group.
-func stretches(group runs) []stretch {
+// stretches finds them in default-branch runs, of one group or of all.
+func stretches(main runs) []stretch {
 	var found []stretch
-	for start, end := 0, 0; start < len(group); start = end {
-		var commit Tally
-		for end = start; end < len(group) && group[end].place == group[start].place; end++ {
-			commit = commit.Plus(group[end].Tally)
-		}
+	end := 0
+	for commit := range main.byCommit() {
+		start := end
+		end += len(commit)
 		switch last := len(found) - 1; {
-		case !commit.onlyFailed():
+		case !commit.tally().onlyFailed():
 		case last >= 0 && found[last].end == start:
 			found[last].end = end
 			found[last].commits++
 		default:
-			found = append(found, stretch{group, start, end, 1})
+			found = append(found, stretch{main, start, end, 1})
 		}
 	}
 	return found
 }
 
-// chance returns how likely the stretch is at the rate of the batches nearest to it.
-func (st stretch) chance() float64 {
-	var k, m float64
-	look := func(i int) {
-		if i >= 0 && i < len(st.group) && m < breakageNearby {
-			m++
-			if st.group[i].Failed > 0 {
-				k++
-			}
-		}
-	}
-	for d := 1; d <= breakageNearby; d++ {
-		look(st.start - d)
-		look(st.end - 1 + d)
-	}
-	return math.Pow((k+1)/(m+2), float64(st.end-st.start))
+// A breakageSearch holds a test's default-branch runs while its breakages are found.
+type breakageSearch struct {
+	groups map[int]runs
+	broken map[*slot]bool
 }
 
-// markBreakages finds the test's breakages and marks their runs.
+// nearby returns how many of the batches nearest to one group's part of a
+// stretch hold a failure, and how many there are. Other breakages are passed
+// over, or a long one would hide a short one beside it.
+func (b breakageSearch) nearby(part runs) (k, m float64) {
+	group := b.groups[part[0].group]
+	start, _ := slices.BinarySearchFunc(group, part[0].place, func(r run, p place) int { return r.place.compare(p) })
+	before, after := start-1, start+len(part)
+	look := func(i int) {
+		if i >= 0 && i < len(group) && m < breakageNearby && (group[i].Failed == 0 || !b.broken[group[i].slot]) {
+			k, m = k+float64(min(1, group[i].Failed)), m+1
+		}
+	}
+	for ; m < breakageNearby && (before >= 0 || after < len(group)); before, after = before-1, after+1 {
+		look(before)
+		look(after)
+	}
+	return k, m
+}
+
+// chance returns how likely a stretch is, at each group's rate around it.
+func (b breakageSearch) chance(st stretch) float64 {
+	chance := 1.0
+	for _, part := range st.runs().byGroup() {
+		k, m := b.nearby(part)
+		chance *= math.Pow((k+1)/(m+2), float64(len(part)))
+	}
+	return chance
+}
+
+// isBadCommit reports whether a stretch failed several groups at once, one of
+// which does not fail otherwise. It is too short to be called a breakage, but
+// in a baseline it would let passes on Linux clear a flake seen only on Windows.
+func (b breakageSearch) isBadCommit(st stretch) bool {
+	parts := st.runs().byGroup()
+	return len(parts) > 1 && slices.ContainsFunc(parts, func(part runs) bool {
+		k, m := b.nearby(part)
+		return k == 0 && m >= breakageNearby/2
+	})
+}
+
+func (b breakageSearch) mark(st stretch) {
+	for _, r := range st.runs() {
+		b.broken[r.slot] = true
+	}
+}
+
+// markBreakages finds the test's breakages and bad commits, and marks their runs.
 func (s *series) markBreakages() {
 	main := s.all.where(func(r run) bool { return r.role == onMain && !r.mass && r.Trials() > 0 })
 	if main.firstFailure() < 0 {
 		return
 	}
-	broken := map[*slot]bool{}
-	for _, group := range main.byGroup() {
-		for _, st := range stretches(group) {
-			if st.commits >= 2 && st.chance() < breakageChance {
-				s.breakages = append(s.breakages, s.describe(st))
-				for _, r := range st.runs() {
-					broken[r.slot] = true
-				}
+	search := breakageSearch{map[int]runs{}, map[*slot]bool{}}
+	groups := main.byGroup()
+	var single, shared []stretch
+	for _, group := range groups {
+		search.groups[group[0].group] = group
+		single = append(single, stretches(group)...)
+	}
+	// A commit that fails a whole matrix is judged on all its jobs together.
+	if len(groups) > 1 {
+		shared = stretches(main)
+	}
+	open := slices.DeleteFunc(slices.Concat(single, shared), func(st stretch) bool { return st.commits < 2 })
+	for left := len(open) + 1; len(open) < left; {
+		left = len(open)
+		open = slices.DeleteFunc(open, func(st stretch) bool {
+			if search.chance(st) >= breakageChance {
+				return false
 			}
+			search.mark(st)
+			return true
+		})
+	}
+	bad := breakageSearch{broken: map[*slot]bool{}}
+	for _, st := range shared {
+		if search.isBadCommit(st) {
+			bad.mark(st)
 		}
 	}
-	if len(broken) == 0 {
-		return
+	for _, st := range single {
+		if part := st.runs().where(func(r run) bool { return search.broken[r.slot] }); len(part) > 0 {
+			s.breakages = append(s.breakages, s.describe(part, st.within))
+		}
 	}
 	slices.SortStableFunc(s.breakages, func(a, b breakage) int { return a.last.place.compare(b.last.place) })
 	for i, r := range s.all {
-		s.all[i].breakage = r.Failed > 0 && broken[r.slot]
+		if r.Failed > 0 {
+			s.all[i].breakage, s.all[i].badCommit = search.broken[r.slot], bad.broken[r.slot]
+		}
 	}
 }
 
-func (s *series) describe(st stretch) breakage {
-	first, last := st.group[st.start], st.group[st.end-1]
+func (s *series) describe(part, group runs) breakage {
+	first, last := part[0], part[len(part)-1]
 	return breakage{Breakage{
 		First: first.Commit, Last: last.Commit, Conditions: s.groups[last.group].conditions,
-		Tally: st.runs().tally(), Ongoing: st.end == len(st.group) && s.current(last.slot),
+		Tally: part.tally(), Ongoing: last.slot == group[len(group)-1].slot && s.current(last.slot),
 	}, last.slot}
 }
 

@@ -141,7 +141,7 @@ func (h *hearing) aboutUncounted(cs *caveats) {
 		is        func(run) bool
 	}{
 		{"mass-failure", "from jobs in which most tests failed", func(r run) bool { return r.mass }},
-		{"breakage", "from commits on which the test was plainly broken", func(r run) bool { return r.breakage }},
+		{"breakage", "from commits on which the test was plainly broken", func(r run) bool { return r.breakage || r.badCommit }},
 		{"ambiguous-name", "from reports in which several tests may share this name", func(r run) bool { return r.ambiguous && r.counted() }},
 	} {
 		if n := h.uncounted.tallyOf(kind.is).Trials(); n > 0 {

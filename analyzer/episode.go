@@ -127,12 +127,12 @@ func (s *series) wentQuiet(main runs, g gap, known episode) (Fix, bool) {
 	}
 	from, until := failure.Time.Add(-s.opts.Window), failure.Time.Add(s.opts.Window)
 	before, _ := s.onset(main[:g.start].where(func(r run) bool {
-		return current.holds(r) && !r.ambiguous && !r.Time.Before(from)
+		return current.holds(r) && r.weighable() && !r.Time.Before(from)
 	}))
 	if !before.tally().mixed() {
 		return Fix{}, false
 	}
-	e := s.weigh(before, main[g.start:g.end].where(func(r run) bool { return !r.ambiguous && !r.Time.After(until) }))
+	e := s.weigh(before, main[g.start:g.end].where(func(r run) bool { return r.weighable() && !r.Time.After(until) }))
 	var k float64
 	for _, st := range e.failing {
 		k += st.k

@@ -117,7 +117,7 @@ func (h *hearing) sortAfterMerge(known runs) {
 
 // usable reports whether a run's passes can be compared with the baseline's groups.
 func (h *hearing) usable(r run) bool {
-	return r.role != inPair && r.Failed == 0 && r.Passed > 0 && r.counted() && !r.ambiguous && !h.predatesOnset(r)
+	return r.role != inPair && r.Failed == 0 && r.Passed > 0 && r.weighable() && !h.predatesOnset(r)
 }
 
 // predatesOnset reports whether a run tested code that may not have had the flake yet.
@@ -137,7 +137,7 @@ func (h *hearing) findBaseline(known runs) {
 	}
 	h.baseline, h.onset = h.series.onset(h.baseline)
 	h.oldBase = h.passes.tallyOf(h.predatesOnset)
-	h.uncounted = append(h.uncounted, h.passes.where(func(r run) bool { return !r.counted() || r.ambiguous })...)
+	h.uncounted = append(h.uncounted, h.passes.where(func(r run) bool { return !r.weighable() })...)
 }
 
 func (h *hearing) baselineUntil(known runs, end time.Time) runs {
@@ -150,8 +150,8 @@ func (h *hearing) baselineUntil(known runs, end time.Time) runs {
 		return r.role <= onBranch && !h.own(r.slot) && r.Trials() > 0 && unfixed(r) && h.episode.holds(r) &&
 			!r.Time.Before(start) && !r.Time.After(end)
 	})
-	h.uncounted = window.where(func(r run) bool { return !r.counted() || r.ambiguous })
-	window = window.where(func(r run) bool { return r.counted() && !r.ambiguous })
+	h.uncounted = window.where(func(r run) bool { return !r.weighable() })
+	window = window.where(run.weighable)
 
 	baseline := window.where(func(r run) bool { return r.role == onMain })
 	others := window.where(func(r run) bool { return r.role == onBranch })
@@ -159,7 +159,7 @@ func (h *hearing) baselineUntil(known runs, end time.Time) runs {
 	if baseline.firstFailure() < 0 && !flakyElsewhere(others) {
 		others = others.where(func(r run) bool { return r.PR == 0 })
 	}
-	mine := h.superseded.where(func(r run) bool { return r.role == onBranch && r.counted() && !r.ambiguous && r.Trials() > 0 })
+	mine := h.superseded.where(func(r run) bool { return r.role == onBranch && r.weighable() && r.Trials() > 0 })
 	if others = append(alsoPassed(others), alsoPassed(mine)...); len(others) > 0 {
 		baseline = append(baseline, others...)
 		slices.SortStableFunc(baseline, func(a, b run) int { return a.place.compare(b.place) })

@@ -12,10 +12,14 @@ type run struct {
 	Tally
 	ambiguous bool
 	breakage  bool
+	badCommit bool
 }
 
 // counted reports whether the run's trials say anything about flakiness.
 func (r run) counted() bool { return !r.mass && !r.breakage }
+
+// weighable reports whether the run may stand on either side of a verdict's luck.
+func (r run) weighable() bool { return r.counted() && !r.ambiguous && !r.badCommit }
 
 // runs are in commit order, then in the order recorded.
 type runs []run

@@ -102,22 +102,15 @@ func failingStretches(main runs) int {
 	for _, group := range main.byGroup() {
 		all = append(all, stretches(group)...)
 	}
-	return len(overlapping(all))
-}
-
-// overlapping gathers the stretches that share commits.
-func overlapping(all []stretch) [][]stretch {
-	slices.SortStableFunc(all, func(a, b stretch) int { return a.group[a.start].place.compare(b.group[b.start].place) })
-	var sets [][]stretch
-	end := beforeAll
+	slices.SortStableFunc(all, func(a, b stretch) int { return a.runs()[0].place.compare(b.runs()[0].place) })
+	count, end := 0, beforeAll
 	for _, st := range all {
-		if end.before(st.group[st.start].place) {
-			sets = append(sets, nil)
+		if end.before(st.runs()[0].place) {
+			count++
 		}
-		sets[len(sets)-1] = append(sets[len(sets)-1], st)
-		if last := st.group[st.end-1].place; end.before(last) {
+		if last := st.within[st.end-1].place; end.before(last) {
 			end = last
 		}
 	}
-	return sets
+	return count
 }
