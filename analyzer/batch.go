@@ -2,33 +2,37 @@ package analyzer
 
 import "time"
 
-// Labels say what a batch tested, where and when.
+// Labels say what a batch tested, where and when. Their JSON form is the one
+// that the history and a folder's flakeodds.json use.
 type Labels struct {
-	Time       time.Time // when it ran
-	Commit     string    // what was tested; on a pull request, often a merge commit
-	CommitTime time.Time
-	Parent     string
-	Branch     string
+	Time time.Time `json:"time,omitzero"` // when it ran
+	// Commit is what was tested; on a pull request, often a merge commit.
+	Commit     string    `json:"commit,omitempty"`
+	CommitTime time.Time `json:"commit_time,omitzero"`
+	Parent     string    `json:"parent,omitempty"`
+	Branch     string    `json:"branch,omitempty"`
 	// OnDefault says that Branch was the default branch at the time, which
 	// keeps the baseline when that branch is renamed.
-	OnDefault bool
+	OnDefault bool `json:"on_default,omitempty"`
 
-	PR         int
-	Head       string // the pull request's own newest commit; Commit if empty
-	Base       string // the newest default-branch commit that the tested code contains
-	BaseTime   time.Time
-	BaseBranch string
-	Fork       bool
+	PR int `json:"pr,omitempty"`
+	// Head is the pull request's own newest commit; Commit if empty.
+	Head string `json:"head,omitempty"`
+	// Base is the newest commit of the base branch that the tested code contains.
+	Base       string    `json:"base,omitempty"`
+	BaseTime   time.Time `json:"base_time,omitzero"`
+	BaseBranch string    `json:"base_branch,omitempty"`
+	Fork       bool      `json:"fork,omitempty"`
 
-	Workflow   string
-	Run        string
-	Attempt    int
-	Folder     string
-	Conditions Conditions
+	Workflow   string     `json:"workflow,omitempty"`
+	Run        string     `json:"run,omitempty"`
+	Attempt    int        `json:"attempt,omitempty"`
+	Folder     string     `json:"folder,omitempty"`
+	Conditions Conditions `json:"cond,omitempty"`
 
 	// Pair joins the two sides of a run that alternated old and new code.
-	Pair string
-	Side Side
+	Pair string `json:"pair,omitempty"`
+	Side Side   `json:"side,omitempty"`
 }
 
 // A Side is one half of a paired run.

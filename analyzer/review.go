@@ -140,3 +140,11 @@ func (s *series) tooOften(mine, known runs) bool {
 	// One failure is what a flake does, however rare it is.
 	return chance < breakageChance && len(mine.where(func(r run) bool { return r.Failed > 0 })) > 1
 }
+
+// NeedsAuthor reports whether the change may be to blame for the failure.
+func (f Finding) NeedsAuthor() bool {
+	if f.Reading == ReadingKnownFlake {
+		return f.Likeness == DifferentFailure
+	}
+	return f.Reading != ReadingOldBase && f.Reading != ReadingBroken
+}

@@ -107,14 +107,14 @@ func couldBeQuiet(failures []int, gap, window int) bool {
 }
 
 // Retries measures how often a fix that changes nothing is accepted when first
-// tries fail 5% of the time and each of two retries 60%, after a full window.
+// tries fail 5% of the time and each of three retries 60%, after a full window.
 // Uncorrected, every retry is taken as an independent trial.
 func Retries(window int, corrected bool, runs int) Share {
 	const first, again = 0.05, 0.6
 	return sum(repeat(runs, 3, func(r *rand.Rand, _ int) Share {
 		w := newWorld(r, window)
 		for range window {
-			w.add(w.commit(), w.job(first, again, 2)).Independent = !corrected
+			w.add(w.commit(), w.job(first, again, 3)).Independent = !corrected
 		}
 		return Share{chanceAccepted(w.judge(w.head(claimPR, 1)), first), 1}
 	}))

@@ -49,7 +49,7 @@ func independent(runs int) {
 	row("After the tenth", after(10, 1))
 	row("After the third, pushed up to ten times", after(3, 10))
 	row("None; it goes quiet at some time in four windows", func(s calibrate.Setting) calibrate.Share { return calibrate.GoesQuiet(s, runs) })
-	fmt.Printf("| First tries fail 5%% of the time, and two retries 60%% | %.1f%% (%.0f%% without the second correction) | |\n\n",
+	fmt.Printf("| First tries fail 5%% of the time, and three retries 60%% | %.1f%% (%.0f%% without the second correction) | |\n\n",
 		calibrate.Retries(270, true, runs).Percent(), calibrate.Retries(270, false, runs).Percent())
 }
 

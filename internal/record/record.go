@@ -1,0 +1,105 @@
+// Package record is the way from batches to the history, for the Action and
+// the terminal alike: label, redact, conclude, and draw the branch's pages.
+package record
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/flakeodds/flakeodds/analyzer"
+	"github.com/flakeodds/flakeodds/history"
+	"github.com/flakeodds/flakeodds/internal/render"
+	"github.com/flakeodds/flakeodds/internal/reports"
+	"github.com/flakeodds/flakeodds/internal/words"
+)
+
+// A Job is one write to the history.
+type Job struct {
+	Entries []history.Entry
+	Options analyzer.Options // with Now set
+	// DefaultBranch, if set, overrides the option once the ledger is known.
+	DefaultBranch func(*analyzer.Ledger) string
+	// Note, if set, may add events before conclusions are drawn. It runs again after a lost race.
+	Note       func(*analyzer.Ledger, analyzer.Options)
+	Site       render.Site
+	Text       TextPolicy
+	KeepMonths int // 0 keeps all
+	DryRun     bool
+}
+
+// An Outcome is what a job came to.
+type Outcome struct {
+	history.Receipt
+	Analysis *analyzer.Analysis // nil if the history could not be read
+	Notes    reports.Notes
+}
+
+// Run writes the job. After a failed push the outcome still has its analysis.
+func Run(ctx context.Context, store *history.Store, job Job) (Outcome, error) {
+	job.Text.apply(job.Entries)
+	var out Outcome
+	update := history.Update{Entries: job.Entries, Reach: job.Options.Since, Time: job.Options.Now, DryRun: job.DryRun}
+	if now := job.Options.Now; job.KeepMonths > 0 {
+		update.DropBefore = time.Date(now.Year(), now.Month()-time.Month(job.KeepMonths-1), 1, 0, 0, 0, 0, time.UTC)
+	}
+	update.Finish = func(l *analyzer.Ledger) history.Pages {
+		out.Analysis = job.analyze(l)
+		pages := render.NewPages(out.Analysis.Report(), job.Site)
+		return history.Pages{Stamp: pages.Stamp(), Draw: pages.Draw}
+	}
+	var err error
+	out.Receipt, err = store.Write(ctx, update)
+	out.Notes = HistoryNotes(out.Problems)
+	if len(out.Duplicates) > 0 {
+		out.Notes.Warnings = append(out.Notes.Warnings, leftOut(out.Duplicates, "already on record for this run, so not counted again"))
+	}
+	if len(out.Cached) > 0 {
+		out.Notes.Warnings = append(out.Notes.Warnings, leftOut(out.Cached,
+			"on record for another run, timestamp and all, so left out as a cached result; make the tests run again to get new trials"))
+	}
+	return out, err
+}
+
+// Alone analyzes the job's entries without a history, for when that is out of reach.
+func Alone(job Job) *analyzer.Analysis {
+	job.Text.apply(job.Entries)
+	var l analyzer.Ledger
+	for _, e := range job.Entries {
+		l.Add(e.Labels, reports.Batch{Sources: e.Sources}.Results())
+	}
+	return job.analyze(&l)
+}
+
+func (job Job) analyze(l *analyzer.Ledger) *analyzer.Analysis {
+	o := job.Options
+	if job.DefaultBranch != nil {
+		o.DefaultBranch = job.DefaultBranch(l)
+	}
+	if job.Note != nil {
+		job.Note(l, o)
+	}
+	a := analyzer.New(l, o)
+	if conclusions := a.Conclusions(); len(conclusions) > 0 {
+		l.Events = append(l.Events, conclusions...)
+		return analyzer.New(l, o)
+	}
+	return a
+}
+
+func leftOut(names []string, why string) reports.Note {
+	if len(names) > 1 {
+		why = fmt.Sprintf("this and %s more are %s", words.Number(len(names)-1), why)
+	}
+	return reports.Note{File: names[0], Message: why}
+}
+
+// HistoryNotes words skipped lines as warnings. A damaged line stays for good,
+// and must not fail every later run.
+func HistoryNotes(problems []history.Problem) reports.Notes {
+	var notes reports.Notes
+	for _, p := range problems {
+		notes.Warnings = append(notes.Warnings, reports.Note(p))
+	}
+	return notes
+}

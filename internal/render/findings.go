@@ -1,0 +1,101 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/flakeodds/flakeodds/analyzer"
+	"github.com/flakeodds/flakeodds/internal/words"
+)
+
+// Reading words what a failure on a change most likely means.
+func (c Court) Reading(f analyzer.Finding) string {
+	switch f.Reading {
+	case analyzer.ReadingNotATest:
+		if f.Summary.Kind == analyzer.KindBuild {
+			return "Did not build or load"
+		}
+		return "Shared set-up or clean-up failed"
+	case analyzer.ReadingThisChange:
+		return "Never failed before: likely this change"
+	case analyzer.ReadingWorse:
+		return "Known flake, but failing too often for its rate: likely this change"
+	case analyzer.ReadingNoHistory:
+		return fmt.Sprintf("No record on %s: likely this change", c.main())
+	case analyzer.ReadingNewFlake:
+		return "New flake: it both passed and failed here"
+	case analyzer.ReadingRecurrence:
+		return "Was shown fixed: the flake is back, or it is this change"
+	case analyzer.ReadingOldBase:
+		return fmt.Sprintf("Since fixed on %s: update the branch", c.main())
+	case analyzer.ReadingBroken:
+		return fmt.Sprintf("Broken on %s too", c.main())
+	case analyzer.ReadingKnownFlake:
+		return "Known flake" + map[analyzer.Likeness]string{
+			analyzer.SameFailure:      ", same failure",
+			analyzer.DifferentFailure: ", but a different failure from its known flake",
+		}[f.Likeness]
+	default:
+		return "Has failed before, too seldom to tell: re-run to see"
+	}
+}
+
+func (c Comment) failures(d *Document, most int) {
+	findings, leads := c.Review.Findings, len(c.Verdicts)+len(c.Unknown) == 0
+	if leads {
+		d.add(c.failuresHeadline())
+	}
+	for _, m := range c.Review.MassFailures[:min(len(c.Review.MassFailures), most, 5)] {
+		d.say(fmt.Sprintf("Mass failure: %s of %s failed in %s.", words.Number(m.Failed), words.Count(m.Tests, "test"), c.run(m.Labels)),
+			"That points to the build, the machine or this change, not to flaky tests, so those trials count nowhere.")
+	}
+	if len(findings) == 0 {
+		return
+	}
+	if !leads {
+		d.add(paragraph{lead: "Failures in this run"})
+	}
+	elsewhere := "On " + c.main()
+	if c.StandIn {
+		elsewhere = "On other branches"
+	}
+	t := table{header: []string{"Test", "Failed here", elsewhere, intervalHeader(c.Options.Confidence), "Reading"}, nameLast: true}
+	for _, f := range findings[:min(len(findings), most)] {
+		t.row(testCell(f.Summary.Test.TestID, ""), own(count(f.Here)), own(countAndRate(f.Summary.Fraction)), own(interval(f.Summary.Fraction)), own(c.Reading(f)))
+	}
+	d.add(t)
+	d.say(leftOut(len(findings)-most, "more failing test"))
+}
+
+func (c Comment) failuresHeadline() heading {
+	findings := c.Review.Findings
+	tally := func(readings ...analyzer.Reading) int {
+		return len(slices.DeleteFunc(slices.Clone(findings), func(f analyzer.Finding) bool { return !slices.Contains(readings, f.Reading) }))
+	}
+	var parts []string
+	for _, sort := range []struct {
+		n    int
+		text func(n int) string
+	}{
+		{tally(analyzer.ReadingNotATest), func(n int) string { return words.Count(n, "build or set-up failure") }},
+		{tally(analyzer.ReadingThisChange, analyzer.ReadingWorse, analyzer.ReadingNoHistory), func(n int) string { return words.Count(n, "failure") + " likely from this change" }},
+		{tally(analyzer.ReadingNewFlake), func(n int) string { return words.Count(n, "new flake") }},
+		{tally(analyzer.ReadingRecurrence, analyzer.ReadingUnclear), func(n int) string { return words.Count(n, "failure") + " of unclear cause" }},
+		{tally(analyzer.ReadingOldBase, analyzer.ReadingBroken), func(n int) string { return words.Count(n, "failure") + " inherited from " + c.main() }},
+		{tally(analyzer.ReadingKnownFlake), func(n int) string { return words.Count(n, "known flake") }},
+	} {
+		if sort.n > 0 {
+			parts = append(parts, sort.text(sort.n))
+		}
+	}
+	switch {
+	case len(c.Review.MassFailures) > 0:
+		return heading{3, "❌", "Most tests of a job failed at once"}
+	case len(findings) == 0:
+		return heading{3, "✅", "No test failed"}
+	case slices.ContainsFunc(findings, analyzer.Finding.NeedsAuthor):
+		return heading{3, "❌", words.List(parts, "and", len(parts))}
+	default:
+		return heading{3, "🎲", words.List(parts, "and", len(parts)) + "; nothing points to this change"}
+	}
+}

@@ -1,0 +1,131 @@
+package render
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"io"
+
+	"github.com/flakeodds/flakeodds/analyzer"
+	"github.com/flakeodds/flakeodds/internal/reports"
+)
+
+// The JSON field names are a promise: add to them, but never change or remove one.
+const schema = 1
+
+// An Object writes one JSON result, a field at a time and a list item a line,
+// so that a hundred thousand tests need no copy in memory.
+type Object struct {
+	out     *bufio.Writer
+	scratch bytes.Buffer
+	encoder *json.Encoder
+	err     error
+}
+
+// NewObject starts a result.
+func NewObject(w io.Writer) *Object {
+	o := &Object{out: bufio.NewWriterSize(w, 64<<10)}
+	o.encoder = json.NewEncoder(&o.scratch)
+	o.encoder.SetEscapeHTML(false)
+	o.write(`{"schema": `)
+	encode(o, schema)
+	return o
+}
+
+// write leaves errors to the final Flush, which returns the first.
+func (o *Object) write(text string) { _, _ = o.out.WriteString(text) }
+
+func encode[T any](o *Object, value T) {
+	o.scratch.Reset()
+	if err := o.encoder.Encode(value); err != nil {
+		o.err = err
+	}
+	// The runner obeys "##[" anywhere in a logged line. It can only be inside a string.
+	text := bytes.TrimSuffix(o.scratch.Bytes(), []byte("\n"))
+	if bytes.Contains(text, []byte("##[")) {
+		text = bytes.ReplaceAll(text, []byte("##["), []byte(`##\u005b`))
+	}
+	_, _ = o.out.Write(text)
+}
+
+// Field adds one value.
+func Field[T any](o *Object, name string, value T) {
+	o.write(",\n \"" + name + "\": ")
+	encode(o, value)
+}
+
+// List adds a list, converting each item as it is written.
+func List[From, To any](o *Object, name string, items []From, convert func(*From) To) {
+	o.write(",\n \"" + name + "\": [")
+	for i := range items {
+		if i > 0 {
+			o.write(",")
+		}
+		o.write("\n  ")
+		encode(o, convert(&items[i]))
+	}
+	o.write("]")
+}
+
+// Close adds the notes, and ends the result.
+func (o *Object) Close(notes reports.Notes) error {
+	same := func(n *reports.Note) *reports.Note { return n }
+	List(o, "problems", notes.Problems, same)
+	List(o, "warnings", notes.Warnings, same)
+	o.write("}\n")
+	if err := o.out.Flush(); err != nil {
+		return err
+	}
+	return o.err
+}
+
+type tallyJSON struct {
+	Passed  int `json:"passed"`
+	Failed  int `json:"failed"`
+	Skipped int `json:"skipped"`
+}
+
+type fractionJSON struct {
+	Failed int     `json:"failed"`
+	Trials int     `json:"trials"`
+	Low    float64 `json:"low"`
+	High   float64 `json:"high"`
+}
+
+// conditionsJSON is never null.
+func conditionsJSON(c analyzer.Conditions) analyzer.Conditions {
+	if c == nil {
+		return analyzer.Conditions{}
+	}
+	return c
+}
+
+// Totals adds the trials that were read.
+func (o *Object) Totals(t analyzer.Tally, batches int) {
+	Field(o, "totals", struct {
+		tallyJSON
+		Batches int `json:"batches"`
+	}{tallyJSON(t), batches})
+}
+
+// Plan adds a plan's fields.
+func (o *Object) Plan(p analyzer.Plan) {
+	Field(o, "rate", p.Rate)
+	if f := p.Measured; f != nil {
+		Field(o, "failed", f.Failed)
+		Field(o, "trials", f.Trials)
+		Field(o, "low", f.Low)
+		Field(o, "high", f.High)
+	}
+	Field(o, "passes_needed", orNull(p.PassesNeeded, p.PassesNeeded > 0))
+	Field(o, "textbook_passes", orNull(p.TextbookPasses, p.PassesNeeded > 0))
+	Field(o, "retries", orNull(p.Retries, p.Retries >= 0))
+	Field(o, "retries_leave", p.RetriesLeave)
+}
+
+func orNull(n int, exists bool) *int {
+	if !exists {
+		return nil
+	}
+	return &n
+}

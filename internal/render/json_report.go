@@ -1,0 +1,118 @@
+package render
+
+import "github.com/flakeodds/flakeodds/analyzer"
+
+type testJSON struct {
+	ID        string        `json:"id"`
+	Classname string        `json:"classname"`
+	Name      string        `json:"name"`
+	Scope     string        `json:"scope,omitempty"`
+	Kind      analyzer.Kind `json:"kind,omitempty"`
+	File      string        `json:"file,omitempty"`
+	Line      int           `json:"line,omitempty"`
+	Dialect   string        `json:"dialect,omitempty"`
+	tallyJSON
+	Rate       float64         `json:"rate"`
+	Low        float64         `json:"low"`
+	High       float64         `json:"high"`
+	Status     analyzer.Status `json:"status"`
+	Conditions []conditionJSON `json:"by_condition,omitempty"`
+	Branches   tallyJSON       `json:"other_branches,omitzero"`
+	Uncounted  tallyJSON       `json:"uncounted,omitzero"`
+	*courseJSON
+}
+
+type conditionJSON struct {
+	Conditions analyzer.Conditions `json:"conditions"`
+	tallyJSON
+}
+
+type courseJSON struct {
+	Onset      *onsetJSON     `json:"onset,omitempty"`
+	Breakages  []breakageJSON `json:"breakages,omitempty"`
+	Fix        *fixJSON       `json:"fix,omitempty"`
+	Recurrence bool           `json:"recurrence,omitempty"`
+	Message    string         `json:"last_message,omitempty"`
+}
+
+type onsetJSON struct {
+	LastClean    string `json:"last_clean"`
+	FirstFailure string `json:"first_failure"`
+}
+
+func onsetOf(o *analyzer.Onset) *onsetJSON {
+	if o == nil {
+		return nil
+	}
+	return &onsetJSON{o.LastClean, o.FirstFailure}
+}
+
+type breakageJSON struct {
+	First      string              `json:"first"`
+	Last       string              `json:"last"`
+	Conditions analyzer.Conditions `json:"conditions"`
+	Failed     int                 `json:"failed"`
+	Ongoing    bool                `json:"ongoing"`
+}
+
+type fixJSON struct {
+	PR     int     `json:"pr,omitempty"`
+	Commit string  `json:"commit"`
+	Luck   float64 `json:"luck"`
+}
+
+func testOf(s *analyzer.Summary) *testJSON {
+	t := &testJSON{
+		ID: s.Test.String(), Classname: s.Test.Class, Name: s.Test.Name, Scope: s.Test.Scope, Kind: s.Kind,
+		File: s.Test.File, Line: s.Test.Line, Dialect: s.Test.Dialect, tallyJSON: tallyJSON(s.Tally),
+		Rate: s.Fraction.Rate(), Low: s.Fraction.Low, High: s.Fraction.High, Status: s.Status,
+		Branches: tallyJSON(s.Branches), Uncounted: tallyJSON(s.Uncounted),
+	}
+	for _, c := range s.ByCondition {
+		if len(c.Conditions) > 0 || len(s.ByCondition) > 1 {
+			t.Conditions = append(t.Conditions, conditionJSON{conditionsJSON(c.Conditions), tallyJSON(c.Tally)})
+		}
+	}
+	if c := s.Course; c != nil {
+		t.courseJSON = &courseJSON{Onset: onsetOf(c.Onset), Recurrence: c.Recurrence}
+		for _, b := range c.Breakages {
+			t.Breakages = append(t.Breakages, breakageJSON{b.First, b.Last, conditionsJSON(b.Conditions), b.Tally.Failed, b.Ongoing})
+		}
+		if c.Fix != nil {
+			t.Fix = &fixJSON{c.Fix.PR, c.Fix.Commit, c.Fix.Luck}
+		}
+		if c.Latest != nil {
+			t.Message = c.Latest.Message
+		}
+	}
+	return t
+}
+
+type massFailureJSON struct {
+	Failed int              `json:"failed"`
+	Tests  int              `json:"tests"`
+	Batch  *analyzer.Labels `json:"batch"`
+}
+
+// Report adds every test's fraction and status.
+func (o *Object) Report(r analyzer.Report) {
+	Field(o, "confidence", r.Options.Confidence)
+	o.Totals(r.Totals, r.Batches)
+	List(o, "tests", r.Tests, testOf)
+	List(o, "mass_failures", r.MassFailures, func(m *analyzer.MassFailure) massFailureJSON { return massFailureJSON{m.Failed, m.Tests, m.Labels} })
+}
+
+type findingJSON struct {
+	Test     string            `json:"test"`
+	Reading  analyzer.Reading  `json:"reading"`
+	Here     fractionJSON      `json:"here"`
+	Before   fractionJSON      `json:"before"`
+	Likeness analyzer.Likeness `json:"likeness,omitempty"`
+}
+
+// Review adds the tests that failed on one commit.
+func (o *Object) Review(r analyzer.Review) {
+	List(o, "failures", r.Findings, func(f *analyzer.Finding) findingJSON {
+		return findingJSON{f.Summary.Test.String(), f.Reading, fractionJSON(f.Here), fractionJSON(f.Summary.Fraction), f.Likeness}
+	})
+}

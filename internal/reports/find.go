@@ -1,0 +1,168 @@
+package reports
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/flakeodds/flakeodds/analyzer"
+)
+
+// MaxFiles is the most files that one command reads.
+const MaxFiles = 200_000
+
+// A found file is one that a pattern matched.
+type found struct {
+	fixed, name string // the pattern's fixed part, and the path below it
+	folder      string // directly below the fixed part; empty if the file lies there itself
+	conditions  analyzer.Conditions
+	batch       string // equal for the files of one batch
+	named       bool   // given by its own name, not caught by a glob
+}
+
+func (f found) path() string { return path.Join(f.fixed, f.name) }
+
+// A finder lists the files of some patterns, each file once.
+type finder struct {
+	dir      string
+	excluded []string
+	seen     map[string]bool
+	files    []found
+	notes    *Notes
+}
+
+// find returns the files sorted by batch. A pattern that starts with "!" leaves files out.
+func find(dir string, patterns []string, notes *Notes) ([]found, error) {
+	f := finder{dir: dir, seen: map[string]bool{}, notes: notes}
+	var wanted []pattern
+	for _, text := range patterns {
+		if glob, ok := strings.CutPrefix(text, "!"); ok && !exists(resolve(dir, text)) {
+			f.excluded = append(f.excluded, path.Clean(filepath.ToSlash(glob)))
+			continue
+		}
+		p, err := parsePattern(dir, text)
+		if err != nil {
+			return nil, err
+		}
+		wanted = append(wanted, p)
+	}
+	for _, p := range wanted {
+		if err := f.walk(p); err != nil {
+			return nil, err
+		}
+	}
+	slices.SortFunc(f.files, func(a, b found) int {
+		return cmp.Or(strings.Compare(a.batch, b.batch), strings.Compare(a.name, b.name))
+	})
+	return f.files, nil
+}
+
+func (f *finder) walk(p pattern) error {
+	root := resolve(f.dir, p.fixed)
+	if real, err := filepath.EvalSymlinks(root); err == nil {
+		root = real
+	}
+	if p.file != "" {
+		return f.add(p, root, p.file)
+	}
+	matched := false
+	err := doublestar.GlobWalk(watchedFS{root, p.fixed, f.notes}, p.glob, func(name string, entry fs.DirEntry) error {
+		if !entry.Type().IsRegular() {
+			// A link to a report is one; a link to a folder or a pipe is not. A dead link is told of when it is read.
+			if info, err := os.Stat(filepath.Join(root, name)); err == nil && !info.Mode().IsRegular() {
+				return nil
+			}
+		}
+		matched = true
+		return f.add(p, root, name)
+	}, doublestar.WithFilesOnly(), doublestar.WithNoFollow())
+	if err == nil && !matched {
+		f.notes.problem(p.text, whyNoMatch(p, root))
+	}
+	if matched {
+		f.noteEmptyFolders(p, root)
+	}
+	return err
+}
+
+func (f *finder) add(p pattern, root, name string) error {
+	file := found{fixed: p.fixed, name: name, named: p.file != ""}
+	whole, ok := filepath.Join(root, name), false
+	excludes := func(glob string) bool {
+		return doublestar.MatchUnvalidated(glob, file.path()) || doublestar.MatchUnvalidated(glob+"/**", file.path())
+	}
+	if file.conditions, ok = p.conditions(name); !ok || f.seen[whole] || slices.ContainsFunc(f.excluded, excludes) {
+		return nil
+	}
+	if len(f.files) == MaxFiles {
+		return fmt.Errorf("the patterns match over the limit of %d files; narrow them, or record the reports in parts", MaxFiles)
+	}
+	if folder, _, below := strings.Cut(name, "/"); below {
+		file.folder = folder
+	}
+	file.batch = root + "\x00" + file.folder + "\x00" + file.conditions.String()
+	f.seen[whole], f.files = true, append(f.files, file)
+	return nil
+}
+
+// noteEmptyFolders names the shards that left a folder and nothing in it.
+func (f *finder) noteEmptyFolders(p pattern, root string) {
+	first, _, below := strings.Cut(p.glob, "/")
+	if !below || p.fixed == "." {
+		return
+	}
+	entries, _ := os.ReadDir(root) // the walk has reported any error
+	for _, entry := range entries {
+		if !entry.IsDir() || !doublestar.MatchUnvalidated(first, entry.Name()) {
+			continue
+		}
+		if inside, err := os.ReadDir(filepath.Join(root, entry.Name())); err == nil && len(inside) == 0 {
+			f.notes.warn(path.Join(p.fixed, entry.Name()), "the folder is empty; if it is a shard, that job wrote no report")
+		}
+	}
+}
+
+func whyNoMatch(p pattern, root string) string {
+	const remedy = "point it at the JUnit XML files that your test step writes"
+	entries, err := os.ReadDir(root)
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Sprintf("no file matches, as there is no folder %s; %s", p.fixed, remedy)
+	}
+	for _, entry := range entries {
+		if strings.EqualFold(path.Ext(entry.Name()), ".trx") {
+			return "no XML file matches, though there are TRX reports; add the JunitXml.TestLogger package and run `dotnet test --logger junit`"
+		}
+	}
+	return "no file matches; " + remedy
+}
+
+// watchedFS reports the folders that cannot be listed, which a glob would pass
+// over in silence. Unlike os.DirFS, it takes names that are not UTF-8.
+type watchedFS struct {
+	root, shown string
+	notes       *Notes
+}
+
+func (w watchedFS) Open(name string) (fs.File, error) { return os.Open(filepath.Join(w.root, name)) }
+func (w watchedFS) Stat(name string) (fs.FileInfo, error) {
+	return os.Stat(filepath.Join(w.root, name))
+}
+
+func (w watchedFS) ReadDir(name string) ([]fs.DirEntry, error) {
+	if path.Base(name) == ".git" {
+		return nil, nil
+	}
+	entries, err := os.ReadDir(filepath.Join(w.root, name))
+	if errors.Is(err, fs.ErrPermission) {
+		w.notes.problem(path.Join(w.shown, name), "the folder cannot be listed; give this user permission to read it, or leave it out of the pattern")
+	}
+	return entries, err
+}

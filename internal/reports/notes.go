@@ -1,0 +1,36 @@
+package reports
+
+import "slices"
+
+// A Note says something about one file, folder or pattern.
+type Note struct {
+	File    string `json:"file"`
+	Message string `json:"message"`
+}
+
+func (n Note) String() string {
+	if n.File == "" {
+		return n.Message
+	}
+	return n.File + ": " + n.Message
+}
+
+// Notes is what went wrong on the way to a result.
+type Notes struct {
+	Problems []Note // trials may have been lost
+	Warnings []Note // none were
+}
+
+func (n *Notes) problem(file, message string) {
+	// A glob lists a folder more than once.
+	if note := (Note{file, message}); !slices.Contains(n.Problems[max(0, len(n.Problems)-4):], note) {
+		n.Problems = append(n.Problems, note)
+	}
+}
+
+func (n *Notes) warn(file, message string) { n.Warnings = append(n.Warnings, Note{file, message}) }
+
+// Add appends other's notes.
+func (n *Notes) Add(other Notes) {
+	n.Problems, n.Warnings = append(n.Problems, other.Problems...), append(n.Warnings, other.Warnings...)
+}
