@@ -16,8 +16,6 @@ type Analysis struct {
 	slots   []*slot // in commit order, then in the order recorded
 	groups  []group
 	commits map[string]place // the default branch's
-	// standIn says that other branches make the fractions, because the window
-	// holds no default-branch batch.
 	standIn bool
 
 	claims    map[TestID][]Claim
@@ -51,6 +49,13 @@ func New(l *Ledger, o Options) *Analysis {
 	a.linkSubtests()
 	return a
 }
+
+// Options returns the options in force, with the defaults filled in.
+func (a *Analysis) Options() Options { return a.opts }
+
+// StandIn reports whether other branches make the fractions, because the window
+// holds no default-branch run.
+func (a *Analysis) StandIn() bool { return a.standIn }
 
 func (a *Analysis) inWindow(s *slot) bool { return !s.Time.Before(a.start) }
 

@@ -161,13 +161,12 @@ func (h *hearing) rerunsMissing() int {
 	if h.claim.Merge != "" {
 		return 0
 	}
-	// A job is known by all its conditions and its folder, and yields what it last did.
+	// A re-run is taken to yield, in each group, what the last attempt did.
 	gains := make([]float64, len(h.evidence.failing))
 	for i, st := range h.evidence.failing {
-		jobs := map[string]bool{}
-		for _, r := range slices.Backward(st.after) {
-			if job := r.Conditions.key() + r.Folder; r.head() == h.claim.Head && !r.asIs() && !jobs[job] {
-				jobs[job] = true
+		ci := st.after.where(func(r run) bool { return r.head() == h.claim.Head && r.Run != "" && !r.asIs() })
+		for _, r := range ci {
+			if last := ci[len(ci)-1]; r.Run == last.Run && r.Attempt == last.Attempt {
 				_, worth := r.worth(st.rho)
 				gains[i] += worth
 			}

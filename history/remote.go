@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/flakeodds/flakeodds/internal/gitcmd"
+	"github.com/flakeodds/flakeodds/internal/wait"
 )
 
 // ErrReadOnly marks a push that was refused for want of permission, as it is
@@ -86,7 +87,7 @@ func (s *Store) ask(ctx context.Context, args ...string) (string, error) {
 		}
 		switch cause := causeOf(failed); {
 		case cause == serverFault && try < faultTries:
-			if err := sleep(ctx, faultPause(try)); err != nil {
+			if err := wait.For(ctx, faultPause(try)); err != nil {
 				return "", err
 			}
 		case cause == serverFault:
@@ -100,15 +101,6 @@ func (s *Store) ask(ctx context.Context, args ...string) (string, error) {
 }
 
 func faultPause(try int) time.Duration { return 250 * time.Millisecond << (try - 1) }
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
-}
 
 // A cause is why the remote refused or failed.
 type cause uint8

@@ -11,8 +11,10 @@ import (
 	"cmp"
 	"context"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 
 	"github.com/flakeodds/flakeodds/internal/gitcmd"
@@ -49,6 +51,9 @@ type Store struct {
 // caller must close the store.
 func Open(ctx context.Context, c Config) (*Store, error) {
 	c.Branch, c.Author = cmp.Or(c.Branch, DefaultBranch), cmp.Or(c.Author, "flakeodds <flakeodds@localhost>")
+	if err := CheckBranch(c.Branch); err != nil {
+		return nil, fmt.Errorf("the history branch is %q: %w", c.Branch, err)
+	}
 	if c.Env == nil {
 		c.Env = os.Environ()
 	}
@@ -62,6 +67,16 @@ func Open(ctx context.Context, c Config) (*Store, error) {
 		return nil, err
 	}
 	return s, nil
+}
+
+var badBranch = regexp.MustCompile(`^$|^[-./]|[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|/\.|[./]$|\.lock(?:/|$)|^HEAD$|^refs/`)
+
+// CheckBranch refuses a name that git does not allow for a branch.
+func CheckBranch(name string) error {
+	if badBranch.MatchString(name) {
+		return errors.New("want a branch name that git allows, such as " + DefaultBranch)
+	}
+	return nil
 }
 
 func configure(git gitcmd.Git, c Config) gitcmd.Git {
@@ -88,9 +103,6 @@ func (s *Store) start(ctx context.Context) error {
 	}
 	if err := s.git.Stream(ctx, nil, nil, "init", "--quiet", "--bare", "--template=", "--object-format="+refs.format); err != nil {
 		return fmt.Errorf("cannot make a scratch repository: %w", err)
-	}
-	if err := s.git.Stream(ctx, nil, nil, "check-ref-format", s.ref()); err != nil {
-		return fmt.Errorf("%q is not a name that git allows for a branch; choose another history branch", s.config.Branch)
 	}
 	s.head = refs.head
 	return s.fetch(ctx, refs)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/flakeodds/flakeodds/analyzer"
 	"github.com/flakeodds/flakeodds/internal/gitcmd"
+	"github.com/flakeodds/flakeodds/internal/wait"
 )
 
 // An Update is one commit's worth of change.
@@ -87,7 +88,7 @@ func (s *Store) Write(ctx context.Context, u Update) (Receipt, error) {
 		default:
 			return r, s.refusal(refused)
 		}
-		if err := sleep(ctx, pause); err != nil {
+		if err := wait.For(ctx, pause); err != nil {
 			return r, err
 		}
 		if _, err := s.Refresh(ctx); err != nil {

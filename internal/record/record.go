@@ -32,6 +32,7 @@ type Job struct {
 type Outcome struct {
 	history.Receipt
 	Analysis *analyzer.Analysis // nil if the history could not be read
+	Stored   bool               // the history has it all
 	Notes    reports.Notes
 }
 
@@ -39,18 +40,20 @@ type Outcome struct {
 func Run(ctx context.Context, store *history.Store, job Job) (Outcome, error) {
 	job.Text.apply(job.Entries)
 	var out Outcome
+	var ledger *analyzer.Ledger
 	update := history.Update{Entries: job.Entries, Reach: job.Options.Since, Time: job.Options.Now, DryRun: job.DryRun}
 	if now := job.Options.Now; job.KeepMonths > 0 {
 		update.DropBefore = time.Date(now.Year(), now.Month()-time.Month(job.KeepMonths-1), 1, 0, 0, 0, 0, time.UTC)
 	}
 	update.Finish = func(l *analyzer.Ledger) history.Pages {
-		out.Analysis = job.analyze(l)
+		ledger, out.Analysis = l, job.analyze(l)
 		pages := render.NewPages(out.Analysis.Report(), job.Site)
 		return history.Pages{Stamp: pages.Stamp(), Draw: pages.Draw}
 	}
 	var err error
 	out.Receipt, err = store.Write(ctx, update)
-	out.Notes = HistoryNotes(out.Problems)
+	out.Ledger = ledger // a later try may have failed before it had one
+	out.Stored, out.Notes = err == nil && !job.DryRun, HistoryNotes(out.Problems)
 	if len(out.Duplicates) > 0 {
 		out.Notes.Warnings = append(out.Notes.Warnings, leftOut(out.Duplicates, "already on record for this run, so not counted again"))
 	}
@@ -62,13 +65,13 @@ func Run(ctx context.Context, store *history.Store, job Job) (Outcome, error) {
 }
 
 // Alone analyzes the job's entries without a history, for when that is out of reach.
-func Alone(job Job) *analyzer.Analysis {
+func Alone(job Job) Outcome {
 	job.Text.apply(job.Entries)
 	var l analyzer.Ledger
 	for _, e := range job.Entries {
 		l.Add(e.Labels, reports.Batch{Sources: e.Sources}.Results())
 	}
-	return job.analyze(&l)
+	return Outcome{Receipt: history.Receipt{Ledger: &l}, Analysis: job.analyze(&l)}
 }
 
 func (job Job) analyze(l *analyzer.Ledger) *analyzer.Analysis {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/flakeodds/flakeodds/analyzer"
+	"github.com/flakeodds/flakeodds/internal/reports"
 	"github.com/flakeodds/flakeodds/internal/words"
 )
 
@@ -13,12 +14,13 @@ import (
 type Comment struct {
 	Court
 	Commit   string
-	OnPR     bool
 	Verdicts []analyzer.Verdict
 	Unknown  []*analyzer.NameError // claims that name no single test
 	Review   analyzer.Review
 	StandIn  bool
-	Warnings []string // our own words, with other text in code spans
+	// NoHistory says that the history was out of reach, so failures cannot be read against it.
+	NoHistory bool
+	Notes     []reports.Note
 	// Worst is the repository's flakiest tests, for a run that is no pull request's.
 	Worst []analyzer.Summary
 }
@@ -57,15 +59,25 @@ func (c Comment) Document(most int) Document {
 	if c.StandIn {
 		d.say(fmt.Sprintf("No run on %s is on record yet. Run this workflow on pushes to it too: those make the baseline.", c.main()))
 	}
-	if len(c.Warnings) > 0 {
-		d.add(paragraph{lead: "Warnings"}, list(c.Warnings[:min(len(c.Warnings), most, 20)]))
-		d.say(leftOut(len(c.Warnings)-min(most, 20), "more warning"))
-	}
+	warnings(&d, c.Notes, min(most, 20))
 	if body := c.background(most / 4); len(body.blocks) > 0 {
 		d.add(details{"Failure messages, links to runs, and method", body})
 	}
 	d.add(paragraph{body: c.footer(), small: true})
 	return d
+}
+
+// warnings are verbatim, since they quote files, git and GitHub.
+func warnings(d *Document, notes []reports.Note, most int) {
+	if len(notes) == 0 {
+		return
+	}
+	var lines []string
+	for _, note := range notes[:min(len(notes), most)] {
+		lines = append(lines, wrap("- "+words.Clip(words.Line(note.String()), 1000), "  "))
+	}
+	d.add(paragraph{lead: "Warnings"}, verbatim(strings.Join(lines, "\n")))
+	d.say(leftOut(len(notes)-most, "more warning"))
 }
 
 func leftOut(n int, noun string) string {

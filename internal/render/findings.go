@@ -9,7 +9,10 @@ import (
 )
 
 // Reading words what a failure on a change most likely means.
-func (c Court) Reading(f analyzer.Finding) string {
+func (c Comment) Reading(f analyzer.Finding) string {
+	if c.NoHistory && f.Reading == analyzer.ReadingNoHistory {
+		return "Cannot tell without the history"
+	}
 	switch f.Reading {
 	case analyzer.ReadingNotATest:
 		if f.Summary.Kind == analyzer.KindBuild {
@@ -93,6 +96,8 @@ func (c Comment) failuresHeadline() heading {
 		return heading{3, "❌", "Most tests of a job failed at once"}
 	case len(findings) == 0:
 		return heading{3, "✅", "No test failed"}
+	case c.NoHistory:
+		return heading{3, "❌", words.Count(len(findings), "test") + " failed, and the history is out of reach"}
 	case slices.ContainsFunc(findings, analyzer.Finding.NeedsAuthor):
 		return heading{3, "❌", words.List(parts, "and", len(parts))}
 	default:

@@ -116,3 +116,9 @@ func (o *Object) Review(r analyzer.Review) {
 		return findingJSON{f.Summary.Test.String(), f.Reading, fractionJSON(f.Here), fractionJSON(f.Summary.Fraction), f.Likeness}
 	})
 }
+
+// Nothing adds the fields of a report for which no file could be read.
+func (o *Object) Nothing() {
+	o.Totals(analyzer.Tally{}, 0)
+	List(o, "tests", nil, testOf)
+}

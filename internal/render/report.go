@@ -30,7 +30,7 @@ func Report(r analyzer.Report, fromHistory, all bool) Document {
 		scope = fmt.Sprintf("Fractions are of %s in the last %s, since each test's last fix.", words.Code(r.Options.DefaultBranch), windowOf(r.Options))
 	}
 	if hidden := len(r.Tests) - len(listed); hidden > 0 {
-		rest = fmt.Sprintf("`--all` lists the other %s.", words.Count(hidden, "test"))
+		rest = fmt.Sprintf("`--all` lists %s.", words.Count(hidden, "more test"))
 	}
 	d.say(totals(r.Totals, r.Batches), scope, massFailures(r), rest)
 	return d

@@ -1,0 +1,236 @@
+// Package action is the GitHub Action: it reads the step's inputs and event,
+// records the reports, and publishes the summary, the outputs and the comment.
+package action
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/sethvargo/go-githubactions"
+
+	"github.com/flakeodds/flakeodds/analyzer"
+	"github.com/flakeodds/flakeodds/history"
+	"github.com/flakeodds/flakeodds/internal/github"
+	"github.com/flakeodds/flakeodds/internal/record"
+	"github.com/flakeodds/flakeodds/internal/render"
+	"github.com/flakeodds/flakeodds/internal/reports"
+)
+
+// A Runner is what the step is given.
+type Runner struct {
+	Getenv func(string) string
+	Env    []string
+	Log    io.Writer
+	Now    time.Time
+}
+
+// A Failure is why the step fails. Other trouble is only a warning.
+type Failure uint8
+
+// The failures.
+const (
+	Succeeded  Failure = iota
+	NotMet             // require-proof is not
+	WrongInput         // or a missing variable
+	Unjudged           // there was no report, or require-proof could not get its answer
+)
+
+// Done is how a step ended.
+type Done struct {
+	Failure Failure
+	Answer  *Answer // nil if it did not get that far
+}
+
+// A job is one run of the step.
+type job struct {
+	Runner
+	log       logger
+	inputs    *inputs
+	options   analyzer.Options
+	event     event
+	workspace string
+	site      render.Site
+	api       *github.Client
+	store     *history.Store // nil if it is out of reach
+
+	subject subject
+	docket  *docket // nil outside a pull request
+	notes   reports.Notes
+	// troubled says that something is missing which a proof may have needed.
+	troubled bool
+}
+
+const (
+	botAuthor = "github-actions[bot] <41898282+github-actions[bot]@users.noreply.github.com>"
+	// A step waits out a secondary rate limit, but not the hourly one.
+	longestWait = 90 * time.Second
+)
+
+// Run does the step's work.
+func Run(ctx context.Context, r Runner) Done {
+	j := &job{Runner: r, log: logger{githubactions.New(githubactions.WithGetenv(r.Getenv), githubactions.WithWriter(r.Log))}}
+	if err := j.setUp(); err != nil {
+		for line := range strings.Lines(err.Error()) {
+			j.log.error(line)
+		}
+		return Done{Failure: WrongInput}
+	}
+	batches, failure := j.read(ctx)
+	if failure != Succeeded {
+		return Done{Failure: failure}
+	}
+	store, err := history.Open(ctx, history.Config{Repo: j.site.URL, Branch: j.inputs.historyBranch, Token: j.inputs.token, Author: botAuthor, Env: j.Env})
+	if err != nil {
+		j.trouble(err)
+	} else {
+		j.store = store
+		defer store.Close()
+	}
+	j.options.DefaultBranch = j.findDefaultBranch()
+	if j.subject = j.identify(ctx); j.subject.pull != nil {
+		j.docket = j.readDocket(ctx)
+	}
+
+	out := j.record(ctx, batches)
+	answer := j.answer(out)
+	j.comment(ctx, out, answer)
+	j.publish(answer)
+	return Done{j.conclude(answer), answer}
+}
+
+func (j *job) setUp() error {
+	var err error
+	j.inputs, err = readInputs(j.log.GetInput)
+	j.inputs.token = cmp.Or(j.inputs.token, j.Getenv("GITHUB_TOKEN"))
+	j.log.mask(j.inputs.token)
+	if len(j.inputs.reports) == 0 {
+		err = errors.Join(err, errors.New("the input `reports` is missing; give the JUnit XML files that your test step writes, such as reports/**/*.xml"))
+	}
+	if err != nil {
+		return err
+	}
+	for _, name := range []string{"GITHUB_REPOSITORY", "GITHUB_SHA"} {
+		if j.Getenv(name) == "" {
+			return fmt.Errorf("%s is not set; this command is for GitHub Actions, so at a terminal use `flakeodds record`", name)
+		}
+	}
+	if j.event, err = readEvent(j.Getenv("GITHUB_EVENT_PATH")); err != nil {
+		return err
+	}
+	repository, server := j.Getenv("GITHUB_REPOSITORY"), strings.TrimSuffix(cmp.Or(j.Getenv("GITHUB_SERVER_URL"), "https://github.com"), "/")
+	j.options, j.workspace = j.inputs.options, j.Getenv("GITHUB_WORKSPACE")
+	j.options.Now, j.site = j.Now, render.Site{URL: server + "/" + repository, HistoryBranch: j.inputs.historyBranch}
+	j.api, err = github.New(cmp.Or(j.Getenv("GITHUB_API_URL"), github.APIOf(server)), repository, j.inputs.token, github.Patience{
+		Longest: longestWait,
+		Waiting: func(d time.Duration) {
+			j.log.info(fmt.Sprintf("waiting %s for GitHub's rate limit", d.Round(time.Second)))
+		},
+	})
+	if err == nil {
+		j.api.Author = j.inputs.commentAuthor
+	}
+	return err
+}
+
+func (j *job) read(ctx context.Context) ([]reports.Batch, Failure) {
+	var batches []reports.Batch
+	var err error
+	options := reports.Options{Dir: j.workspace, Digests: true, TrustNames: j.inputs.trustNames}
+	j.notes, err = reports.Read(ctx, j.inputs.reports, options, func(b reports.Batch) { batches = append(batches, b) })
+	j.troubled = len(j.notes.Problems) > 0
+	if err == nil {
+		return batches, Succeeded
+	}
+	for _, problem := range j.notes.Problems[:min(len(j.notes.Problems), mostAnnotations)] {
+		j.log.error(problem.String())
+	}
+	if len(j.notes.Problems) == 0 {
+		j.log.error(err.Error())
+	}
+	if errors.Is(err, reports.ErrBadPattern) {
+		return nil, WrongInput
+	}
+	return nil, Unjudged
+}
+
+// warn notes something that went wrong and does not bear on any verdict.
+func (j *job) warn(err error) {
+	j.notes.Warnings = append(j.notes.Warnings, reports.Note{Message: err.Error()})
+}
+
+// trouble notes something that went wrong and may.
+func (j *job) trouble(err error) {
+	j.troubled = true
+	j.warn(err)
+}
+
+// record writes the batches, with the claims and merges that this run can see.
+func (j *job) record(ctx context.Context, batches []reports.Batch) record.Outcome {
+	task := record.Job{
+		Options: j.options, Site: j.site, KeepMonths: j.inputs.keepMonths,
+		Text: record.TextPolicy{None: !j.inputs.failureText, Secrets: []string{j.inputs.token}},
+	}
+	for _, b := range batches {
+		task.Entries = append(task.Entries, record.Entry(b, j.labels(b)))
+	}
+	if j.store == nil {
+		return record.Alone(task)
+	}
+	var endings map[int]ending
+	if j.subject.labels.OnDefault {
+		endings = j.findEndings(ctx)
+	}
+	task.Note = func(l *analyzer.Ledger, o analyzer.Options) {
+		if noteEndings(l, endings, j.Now); j.docket != nil {
+			j.docket.note(l, o)
+		}
+	}
+	out, err := record.Run(ctx, j.store, task)
+	j.notes.Add(out.Notes)
+	if err != nil {
+		j.trouble(err)
+	} else {
+		j.log.info(strings.TrimSpace(render.Receipt(out.Totals, out.Batches).Text()))
+	}
+	if out.Analysis == nil {
+		j.store, task.Note = nil, nil
+		return record.Alone(task)
+	}
+	return out
+}
+
+// labels are what GitHub says of the run. A folder's own labels add only how its tests were run.
+func (j *job) labels(b reports.Batch) analyzer.Labels {
+	labels := j.subject.labels
+	labels.Conditions = j.inputs.conditions
+	own := analyzer.Labels{Conditions: b.Labels.Conditions, Pair: b.Labels.Pair, Side: b.Labels.Side}
+	return record.Overlay(labels, record.Overlay(own, analyzer.Labels{Conditions: analyzer.Conditions{"job": j.Getenv("GITHUB_JOB")}}))
+}
+
+// conclude fails the step if require-proof is not met. A title's claim never fails it.
+func (j *job) conclude(a *Answer) Failure {
+	if !j.inputs.requireProof || j.docket == nil {
+		return Succeeded
+	}
+	failure, claimed := Succeeded, len(j.docket.named)+len(j.docket.input) > 0
+	for _, unknown := range a.Comment.Unknown {
+		j.log.error("require-proof: " + unknown.Error())
+		failure = NotMet
+	}
+	for _, v := range a.Comment.Verdicts {
+		if v.Claim.Via != viaTitle && v.Outcome != analyzer.Fixed {
+			j.log.error("require-proof: " + a.Comment.Headline(v))
+			failure = NotMet
+		}
+	}
+	if failure == Succeeded && (j.troubled && claimed || !j.docket.whole) {
+		j.log.error("require-proof: the claims could not be judged in full; mend what the warnings name, and re-run this job")
+		return Unjudged
+	}
+	return failure
+}

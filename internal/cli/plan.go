@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/flakeodds/flakeodds/analyzer"
+	"github.com/flakeodds/flakeodds/internal/render"
+	"github.com/flakeodds/flakeodds/internal/settings"
+)
+
+func (a *app) plan() *cobra.Command {
+	var rate string
+	cmd := &cobra.Command{
+		Use:   "plan [COUNT]",
+		Short: "Give the passes needed to prove a fix, and a retry budget",
+		Long: `Give the passes in a row that justify "fixed", and the retries that keep builds green.
+
+Give a rate if you know it exactly. Give a count of failed trials, such as 24/200,
+if you measured it: a measured rate may really be lower, and needs more passes.`,
+		Example: "  flakeodds plan --rate 0.1\n  flakeodds plan 24/200 --confidence 0.99",
+		Args:    needs(0, 1, "one count, such as 24/200"),
+		RunE: a.run(func(_ context.Context, args []string) error {
+			if rate != "" {
+				args = append(args, rate)
+			}
+			if len(args) != 1 {
+				return usageError("give either a count such as 24/200, or --rate")
+			}
+			plan, err := a.planFor(args[0], rate != "")
+			if err != nil {
+				return err
+			}
+			return a.print(result{
+				document: func() render.Document { return render.Plan(plan, a.options) },
+				json:     func(o *render.Object) { o.Plan(plan) },
+			})
+		}),
+	}
+	cmd.Flags().StringVar(&rate, "rate", "", "a known failure `rate`, such as 0.1 or 10%")
+	return cmd
+}
+
+func (a *app) planFor(text string, isRate bool) (analyzer.Plan, error) {
+	if isRate && !settings.IsCount(text) {
+		rate, err := settings.Rate(text)
+		if err != nil {
+			return analyzer.Plan{}, usageError("--rate " + text + ": " + err.Error())
+		}
+		return analyzer.PlanRate(rate, a.options), nil
+	}
+	count, err := settings.Count(text)
+	if err != nil {
+		return analyzer.Plan{}, usageError(err.Error())
+	}
+	if count.Trials() == 0 {
+		return analyzer.Plan{}, usageError("the count has no trials; want failed trials over all trials, such as 24/200")
+	}
+	return analyzer.PlanCount(count.Failed, count.Trials(), a.options), nil
+}
