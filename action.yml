@@ -1,0 +1,65 @@
+name: flakeodds
+description: Measure flaky tests from JUnit XML, and tell a pull request whether its reruns justify "fixed".
+branding:
+  icon: percent
+  color: orange
+
+inputs:
+  reports:
+    description: JUnit XML files, folders or globs, one a line. {name} in a glob captures a condition, and a line that starts with ! leaves files out.
+  github-token:
+    description: The token for the history branch and the comment.
+    default: ${{ github.token }}
+  conditions:
+    description: key=value lines that label these runs, added to the matrix's values.
+  matrix:
+    description: The matrix's values as JSON. Set it to {} to leave them out of the conditions.
+    default: ${{ toJSON(matrix) }}
+  claims:
+    description: Tests that the pull request claims to fix, one a line, beside its Fixes-flake lines.
+  comment:
+    description: auto (only when there is something to say), always or never.
+    default: auto
+  comment-author:
+    description: The login that a GitHub App's token comments as, such as my-app[bot].
+  require-proof:
+    description: Fail the step unless every claim is fixed.
+    default: "false"
+  history-branch:
+    description: The branch that holds the history.
+    default: flakeodds-history
+  keep-months:
+    description: Drop older months from the history branch's tip. By default all are kept.
+  failure-text:
+    description: Set to false to store and show no failure messages or stacks.
+    default: "true"
+  trust-names:
+    description: Take equal names in a report of an unknown runner as one test's retries or repeats.
+    default: "false"
+  confidence:
+    description: The confidence of intervals and verdicts.
+    default: "0.95"
+  window-days:
+    description: How far back fractions and baselines reach.
+    default: "90"
+  max-rate:
+    description: Call a test fixed only once the rate that could remain is below this, such as 0.01.
+  ignore-conditions:
+    description: Conditions that do not separate groups. A value replaces this list.
+    default: shard,repeat,iteration,run,index
+  repeat-correlation:
+    description: How alike one job's repeats are, from 0 to 1. By default it is measured.
+
+outputs:
+  verdict:
+    description: The worst verdict, of refuted, not-run, no-baseline, unproven and fixed. Empty without a claim.
+  passes-missing:
+    description: The most passes that any claim still needs.
+  flaky-count:
+    description: How many tests are flaky on the default branch.
+  json-file:
+    description: The path of the whole result as JSON, from the workspace.
+
+runs:
+  using: docker
+  image: Dockerfile
