@@ -81,6 +81,7 @@ func (h *hearing) sortHeads(known runs) {
 	for _, r := range known {
 		switch {
 		case !h.own(r.slot):
+		case r.Side == SideBase && r.Fork: // a fork never supplies a baseline
 		case r.role == inPair && r.Side == SideBase:
 			h.pairBases = append(h.pairBases, r)
 		case r.head() == h.claim.Head:

@@ -27,12 +27,12 @@ func signature(kind, message, body string) string {
 }
 
 // gist returns a line's words without those that vary: anything with a digit
-// (addresses, ports, ids, times, line numbers), and the folders of a path.
+// (addresses, ports, ids, times, line numbers), and the drive and folders of a path.
 func gist(line string) []string {
 	var kept []string
 	for field := range strings.FieldsFuncSeq(line, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`"'()[]{}<>,;=:@`, r) }) {
 		field = field[strings.LastIndexAny(field, `/\`)+1:]
-		if strings.ContainsFunc(field, unicode.IsLetter) && !strings.ContainsFunc(field, unicode.IsDigit) {
+		if len(field) > 1 && strings.ContainsFunc(field, unicode.IsLetter) && !strings.ContainsFunc(field, unicode.IsDigit) {
 			if kept = append(kept, field); len(kept) == signatureWords {
 				break
 			}

@@ -116,7 +116,7 @@ func (f *finder) add(p pattern, root, name string) error {
 // noteEmptyFolders names the shards that left a folder and nothing in it.
 func (f *finder) noteEmptyFolders(p pattern, root string) {
 	first, _, below := strings.Cut(p.glob, "/")
-	if !below || p.fixed == "." {
+	if !below && first != "**" || p.fixed == "." {
 		return
 	}
 	entries, _ := os.ReadDir(root) // the walk has reported any error

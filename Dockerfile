@@ -1,0 +1,17 @@
+FROM golang:1.26-bookworm AS build
+WORKDIR /src
+COPY go.mod go.sum ./
+COPY analyzer analyzer
+COPY history history
+COPY internal internal
+COPY cmd cmd
+RUN CGO_ENABLED=0 go build -trimpath -buildvcs=false -ldflags='-s -w' -o /flakeodds ./cmd/flakeodds
+
+FROM debian:bookworm-slim
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends ca-certificates git \
+    && rm -rf /var/lib/apt/lists/*
+COPY --from=build /flakeodds /usr/local/bin/flakeodds
+# The runner needs root and sets the working directory, so there is no USER or WORKDIR.
+# No shell stands in between: dash would drop inputs such as INPUT_GITHUB-TOKEN.
+ENTRYPOINT ["/usr/local/bin/flakeodds", "action"]

@@ -1,0 +1,143 @@
+package analyzer_test
+
+import (
+	"encoding/csv"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/flakeodds/flakeodds/analyzer"
+)
+
+func TestPassesNeeded(t *testing.T) {
+	for _, row := range []struct {
+		k, m                                  int
+		low, high                             float64
+		textbook, needed, at99, second, quiet int
+	}{
+		{1, 2, 9.45, 90.55, 5, 38, 198, 638, 78},
+		{1, 100, 0.18, 5.45, 299, 1900, 9900, 31900, 3900},
+		{2, 20, 2.79, 30.10, 29, 68, 176, 330, 195},
+		{5, 100, 2.15, 11.18, 59, 81, 149, 213, 255},
+		{10, 200, 2.74, 8.96, 59, 69, 115, 153, 227},
+		{24, 200, 8.20, 17.23, 24, 26, 40, 52, 91},
+		{100, 1000, 8.29, 12.02, 29, 29, 45, 57, 124},
+	} {
+		t.Run(fmt.Sprintf("%d of %d", row.k, row.m), func(t *testing.T) {
+			plan := analyzer.PlanCount(row.k, row.m, analyzer.Options{})
+			near(t, "low", 100*plan.Measured.Low, row.low, 2)
+			near(t, "high", 100*plan.Measured.High, row.high, 2)
+			equal(t, "textbook passes", plan.TextbookPasses, row.textbook)
+			equal(t, "passes needed", plan.PassesNeeded, row.needed)
+			equal(t, "passes at 99%", analyzer.PlanCount(row.k, row.m, analyzer.Options{Confidence: 0.99}).PassesNeeded, row.at99)
+
+			baseline := func() *story {
+				s := newStory().main(spread(row.k, row.m, "F"))
+				s.Window = 10 * analyzer.DefaultWindow
+				return s
+			}
+			first := baseline().pull("a", times(row.needed-1, "P"))
+			equal(t, "one pass short", first.verdict().Outcome, analyzer.Unproven)
+			equal(t, "passes missing", first.verdict().PassesMissing, 1)
+			equal(t, "on the last pass", first.pull("a", "P").verdict().Outcome, analyzer.Fixed)
+
+			second := baseline().pull("a", "F").pull("b", times(row.second-1, "P"))
+			equal(t, "second try, one short", second.verdict().Outcome, analyzer.Unproven)
+			equal(t, "second try", second.pull("b", "P").verdict().Outcome, analyzer.Fixed)
+
+			quiet := baseline().main(times(row.quiet-1, "P"))
+			equal(t, "quiet, one short", quiet.summary().Status == analyzer.StatusFixed, false)
+			equal(t, "quiet", quiet.main("P").summary().Status, analyzer.StatusFixed)
+		})
+	}
+}
+
+func TestCorrections(t *testing.T) {
+	batch := func(failed, trials int) string {
+		return strings.Repeat("F", failed) + strings.Repeat("P", trials-failed) + " "
+	}
+	single, hundred := spread(24, 200, "F"), batch(0, 100)
+	for name, row := range map[string]struct {
+		before, after string
+		luck          float64
+		caveats       string
+	}{
+		"25 single passes":   {single, times(25, "P"), 0.0502, ""},
+		"26 single passes":   {single, times(26, "P"), 0.0448, ""},
+		"retry chains":       {spread(24, 200, "FFP"), times(26, "P"), 0.0448, ""},
+		"one batch of 100":   {single, hundred, 0.3192, "repeats-discounted unlike-repeats"},
+		"two batches of 100": {single, times(2, hundred), 0.1073, "repeats-discounted unlike-repeats"},
+		"three of 100":       {single, times(3, hundred), 0.0378, "repeats-discounted unlike-repeats"},
+		"one batch each":     {batch(24, 200), batch(0, 26), 0.0448, "one-batch"},
+		"measured":           {hundred + hundred + batch(30, 100) + hundred + batch(2, 100), times(5, hundred), 0.4461, "repeats-discounted"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			v := newStory().main(row.before).pull("a", row.after).verdict()
+			near(t, "luck", v.Luck, row.luck, 4)
+			equal(t, "caveats", codes(v), row.caveats)
+			if name == "measured" {
+				near(t, "correlation", v.Groups[0].Correlation, 0.2684, 4)
+			}
+		})
+	}
+}
+
+func TestPlanRate(t *testing.T) {
+	for rate, want := range map[float64]int{0.25: 11, 0.1: 29, 0.02: 149} {
+		equal(t, fmt.Sprint("passes at ", rate), analyzer.PlanRate(rate, analyzer.Options{}).PassesNeeded, want)
+	}
+	plan := analyzer.PlanRate(0.25, analyzer.Options{})
+	equal(t, "retries", plan.Retries, 3)
+	near(t, "what they leave", plan.RetriesLeave, 0.0039, 4)
+	equal(t, "retries at the target itself", analyzer.PlanRate(0.005, analyzer.Options{}).Retries, 0)
+	equal(t, "retries for a test that never passed", analyzer.PlanCount(5, 5, analyzer.Options{}).Retries, -1)
+	equal(t, "passes without a failure", analyzer.PlanCount(0, 5, analyzer.Options{}).PassesNeeded, 0)
+}
+
+func TestWilsonMatchesPublishedValues(t *testing.T) {
+	file, err := os.Open("../../shared/data/wilson_reference.csv")
+	if err != nil {
+		t.Skip("the published values are other people's work, and are not part of this repository")
+	}
+	defer file.Close()
+	rows, err := csv.NewReader(file).ReadAll()
+	if err != nil {
+		t.Fatal(err)
+	}
+	checked := 0
+	for _, row := range rows {
+		if row[3] != "two-sided" {
+			continue
+		}
+		value := func(column int) float64 {
+			v, _ := strconv.ParseFloat(row[column], 64)
+			return v
+		}
+		f := analyzer.Wilson(int(value(0)), int(value(1)), value(2))
+		near(t, row[0]+"/"+row[1]+" low", f.Low, value(4), int(value(6)))
+		near(t, row[0]+"/"+row[1]+" high", f.High, value(5), int(value(6)))
+		checked++
+	}
+	equal(t, "some rows were checked", checked > 0, true)
+}
+
+func TestPassesMissingIsExact(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		m := rapid.IntRange(8, 120).Draw(t, "trials")
+		k := rapid.IntRange(2, m/2).Draw(t, "failures")
+		repeats := strings.Repeat("P", rapid.IntRange(1, 4).Draw(t, "repeats"))
+		s := newStory().main(spread(k, m, "F")).pull("a", repeats)
+		v := s.verdict()
+		if v.Outcome == analyzer.Fixed {
+			return
+		}
+		short := s.pull("a", times(v.PassesMissing-1, "P")).verdict().Outcome
+		if exact := s.pull("a", "P").verdict().Outcome; short != analyzer.Unproven || exact != analyzer.Fixed {
+			t.Fatalf("with %d missing: %s one short, and then %s", v.PassesMissing, short, exact)
+		}
+	})
+}

@@ -1,0 +1,160 @@
+package analyzer_test
+
+import (
+	"errors"
+	"strconv"
+	"testing"
+
+	"github.com/flakeodds/flakeodds/analyzer"
+)
+
+func TestStatuses(t *testing.T) {
+	clean := times(50, "P")
+	for name, c := range map[string]struct {
+		story  *story
+		status analyzer.Status
+		tally  string
+	}{
+		"never failed":                  {newStory().main("P S P"), analyzer.StatusSteady, "PPS"},
+		"failed once":                   {newStory().main("P F P"), analyzer.StatusSuspect, "PFP"},
+		"passed on a retry":             {newStory().main("P FP"), analyzer.StatusFlaky, "PFP"},
+		"two stretches":                 {newStory().main("P F P F P"), analyzer.StatusSuspect, "PFPFP"},
+		"three stretches":               {newStory().main("P F P F P F"), analyzer.StatusFlaky, "PFPFPF"},
+		"never passed":                  {newStory().main("F"), analyzer.StatusBroken, "F"},
+		"a breakage at the tip":         {newStory().main(clean + "F F"), analyzer.StatusBroken, clean},
+		"a breakage that ended":         {newStory().main(clean + "F F F P"), analyzer.StatusSteady, clean + "P"},
+		"a short one beside a long one": {newStory().main(clean + times(10, "F") + "P F F P F F P"), analyzer.StatusSuspect, clean + "PFFPFFP"},
+		"a short one after a long one":  {newStory().main(clean + times(10, "F") + "P F F P"), analyzer.StatusSteady, clean + "PP"},
+		"a flake failing twice running": {newStory().main(times(10, "P P F P") + "F F"), analyzer.StatusFlaky, times(10, "PPFP") + "FF"},
+		"never passed on one system":    {newStory().matrix("F,P F,P", windows, linux), analyzer.StatusBroken, "FPFP"},
+		"on one commit only":            {newStory().matrix("F,P", windows, linux), analyzer.StatusSuspect, "FP"},
+		"but flaky on another":          {newStory().matrix("F,FP F,P", windows, linux), analyzer.StatusFlaky, "FFPFP"},
+		"one bad commit is one stretch": {newStory().matrix("P,P,P F,F,F P,P,P", windows, linux, macos), analyzer.StatusSuspect, "PPPFFFPPP"},
+		"its failures left the window":  {newStory().main("P FP").days(91).main("P"), analyzer.StatusSteady, "P"},
+		"an unmerged claim":             {newStory().main("P FP").pull("a", times(99, "P")).claim(), analyzer.StatusFlaky, "PFP"},
+		"a merged claim":                {newStory().main("P FP").pull("a", times(99, "P")).claim().merge("a").main("P"), analyzer.StatusFixed, "P"},
+		"a recurrence":                  {newStory().main("P FP").pull("a", times(99, "P")).claim().merge("a").main("P F"), analyzer.StatusFlaky, "PF"},
+		"a recurrence after quiet":      {flaky().main(times(91, "P") + "F"), analyzer.StatusFlaky, times(91, "P") + "F"},
+		"a pull request's own flake":    {newStory().main("P").pull("a", "F P F P"), analyzer.StatusSteady, "P"},
+		"no default-branch run":         {newStory().pull("a", "F P"), analyzer.StatusSuspect, "FP"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := c.story.summary()
+			equal(t, "status", s.Status, c.status)
+			equal(t, "tally", s.Tally, tallyOf(c.tally))
+		})
+	}
+}
+
+func TestFlakyOnTwoPullRequests(t *testing.T) {
+	s := newStory().main("P")
+	s.add(s.head(1, "a"), nil, "F P").add(s.head(2, "b"), nil, "FP")
+	equal(t, "status", s.summary().Status, analyzer.StatusFlaky)
+	equal(t, "other branches", s.summary().Branches, tallyOf("FPFP"))
+}
+
+func TestOldCodeIsNoRecurrence(t *testing.T) {
+	s := flaky()
+	old, branch := s.Batches[150].Labels, s.head(2, "x")
+	s.pull("a", times(26, "P")).claim().merge("a").main("P P")
+	old.Time, branch.Time = s.Now, s.Now
+	s.add(old, nil, "F").add(branch, nil, "F P")
+	branch.PR = 3
+	s.add(branch, nil, "F P")
+	equal(t, "status", s.summary().Status, analyzer.StatusFixed)
+	equal(t, "reading", s.analysis().Review(2, "x").Findings[0].Reading, analyzer.ReadingOldBase)
+}
+
+func TestConclusionsOutlastTheirBatches(t *testing.T) {
+	conclude := func(s *story) (kinds string) {
+		for _, e := range s.analysis().Conclusions() {
+			s.Events, kinds = append(s.Events, e), kinds+string(e.Kind)
+		}
+		s.Batches = nil
+		return kinds
+	}
+	s := flaky().main(times(91, "P"))
+	equal(t, "events", conclude(s), "proven")
+	equal(t, "status", s.days(400).main("P").summary().Status, analyzer.StatusFixed)
+	equal(t, "events, while it may be a breakage", len(s.main("F").analysis().Conclusions()), 0)
+	equal(t, "events", conclude(s.main("P")), "refuted")
+	equal(t, "status, long after it came back", s.days(400).main("P").summary().Status, analyzer.StatusSteady)
+	equal(t, "further events", conclude(s), "")
+}
+
+func suite(failed, passed int) []analyzer.Result {
+	results := []analyzer.Result{{Test: flush, Tally: tallyOf("F")}}
+	for i := 1; i < failed+passed; i++ {
+		r := analyzer.Result{Test: &analyzer.Test{TestID: analyzer.TestID{Name: "t" + strconv.Itoa(i)}}, Tally: tallyOf("P")}
+		if i < failed {
+			r.Tally = tallyOf("F")
+		}
+		results = append(results, r)
+	}
+	return results
+}
+
+func TestMassFailure(t *testing.T) {
+	for _, c := range []struct {
+		failed, passed int
+		mass           bool
+	}{{11, 9, true}, {10, 10, false}, {19, 0, false}} {
+		s := newStory().main("P")
+		s.Add(s.commit(), suite(c.failed, c.passed))
+		report := s.analysis().Report()
+		equal(t, "mass failure", len(report.MassFailures) == 1, c.mass)
+		equal(t, "left out", s.summary().Uncounted.Failed == 1, c.mass)
+		equal(t, "total failures", report.Totals.Failed, c.failed)
+	}
+	s := flaky().pull("a", times(26, "P"))
+	s.Add(s.head(1, "a"), suite(20, 0))
+	equal(t, "outcome", s.verdict().Outcome, analyzer.Fixed)
+	equal(t, "caveats", codes(s.verdict()), "mass-failure")
+}
+
+func TestReadings(t *testing.T) {
+	for want, s := range map[analyzer.Reading]*story{
+		analyzer.ReadingKnownFlake: flaky().pull("a", "F"),
+		analyzer.ReadingWorse:      flaky().pull("a", "F F F F F"),
+		analyzer.ReadingThisChange: newStory().main("P P").pull("z", "F P").pull("a", "FFF"),
+		analyzer.ReadingNewFlake:   newStory().main("P P").pull("a", "F P"),
+		analyzer.ReadingUnclear:    newStory().main("P F P").pull("a", "F"),
+		analyzer.ReadingBroken:     newStory().main(times(50, "P")+"F F").pull("a", "F"),
+		analyzer.ReadingOldBase:    newStory().main(times(50, "P")+"F F").pull("a", "F").main("P"),
+		analyzer.ReadingNoHistory:  newStory().pull("a", "F"),
+		analyzer.ReadingRecurrence: flaky().main(times(91, "P")).pull("a", "F"),
+	} {
+		equal(t, "reading", s.analysis().Review(1, "a").Findings[0].Reading, want)
+	}
+}
+
+func TestFind(t *testing.T) {
+	var l analyzer.Ledger
+	for _, id := range []analyzer.TestID{
+		flush.TestID, {Class: flush.Class, Name: "TestFlush/empty"}, {Class: "demo.CartTest", Name: "addsItem()"},
+		{Class: "tests.test_cart", Name: "test_adds"}, {Class: "a.spec.js", Name: "pays", Scope: "mobile"}, {Class: "a.spec.js", Name: "pays", Scope: "desktop"},
+	} {
+		l.Add(analyzer.Labels{}, []analyzer.Result{{Test: &analyzer.Test{TestID: id}, Tally: tallyOf("FP")}})
+	}
+	a := analyzer.New(&l, analyzer.Options{})
+	for name, want := range map[string]string{
+		"TestFlush": "TestFlush", "queue.TestFlush": "TestFlush", "empty": "TestFlush/empty", "CartTest#addsItem": "addsItem()",
+		"tests/test_cart.py::test_adds": "test_adds", "pays [mobile]": "pays",
+	} {
+		id, err := a.Find(name)
+		equal(t, name, id.Name, want)
+		equal(t, "error", err, nil)
+	}
+	for name, matches := range map[string]int{"pays": 2, "TestFlsuh": 0} {
+		_, err := a.Find(name)
+		failed, _ := errors.AsType[*analyzer.NameError](err)
+		equal(t, "matches of "+name, failed.Matches, matches)
+		equal(t, "candidates for "+name, len(failed.Candidates), max(1, matches))
+	}
+	for title, want := range map[string]string{
+		"Fix flaky TestFlush.": "TestFlush", "deflake TestFlush/empty": "TestFlush/empty", "Fix TestFlushAll": "", "Fix TestFlush and addsItem": "",
+	} {
+		id, _ := a.Mentioned(title)
+		equal(t, title, id.Name, want)
+	}
+}
