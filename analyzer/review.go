@@ -76,8 +76,7 @@ func (a *Analysis) Review(pr int, head string) Review {
 		}
 	}
 	slices.SortFunc(review.Findings, func(x, y Finding) int {
-		return cmp.Or(cmp.Compare(slices.Index(readingOrder, x.Reading), slices.Index(readingOrder, y.Reading)),
-			x.Summary.Test.Compare(y.Summary.Test.TestID))
+		return cmp.Or(cmp.Compare(x.rank(), y.rank()), x.Summary.Test.Compare(y.Summary.Test.TestID))
 	})
 	return review
 }
@@ -139,6 +138,13 @@ func (s *series) tooOften(mine, known runs) bool {
 	}
 	// One failure is what a flake does, however rare it is.
 	return chance < breakageChance && len(mine.where(func(r run) bool { return r.Failed > 0 })) > 1
+}
+
+func (f Finding) rank() int {
+	if f.NeedsAuthor() {
+		return slices.Index(readingOrder, f.Reading)
+	}
+	return slices.Index(readingOrder, f.Reading) + len(readingOrder)
 }
 
 // NeedsAuthor reports whether the change may be to blame for the failure.

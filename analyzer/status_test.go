@@ -32,8 +32,8 @@ func TestStatuses(t *testing.T) {
 		"one bad commit is one stretch": {newStory().matrix("P,P,P F,F,F P,P,P", windows, linux, macos), analyzer.StatusSuspect, "PPPFFFPPP"},
 		"its failures left the window":  {newStory().main("P FP").days(91).main("P"), analyzer.StatusSteady, "P"},
 		"an unmerged claim":             {newStory().main("P FP").pull("a", times(99, "P")).claim(), analyzer.StatusFlaky, "PFP"},
-		"a merged claim":                {newStory().main("P FP").pull("a", times(99, "P")).claim().merge("a").main("P"), analyzer.StatusFixed, "P"},
-		"a recurrence":                  {newStory().main("P FP").pull("a", times(99, "P")).claim().merge("a").main("P F"), analyzer.StatusFlaky, "PF"},
+		"a merged claim":                {newStory().main("P FP").pull("a", times(99, "P")).claim().merge().main("P"), analyzer.StatusFixed, "P"},
+		"a recurrence":                  {newStory().main("P FP").pull("a", times(99, "P")).claim().merge().main("P F"), analyzer.StatusFlaky, "PF"},
 		"a recurrence after quiet":      {flaky().main(times(91, "P") + "F"), analyzer.StatusFlaky, times(91, "P") + "F"},
 		"a pull request's own flake":    {newStory().main("P").pull("a", "F P F P"), analyzer.StatusSteady, "P"},
 		"no default-branch run":         {newStory().pull("a", "F P"), analyzer.StatusSuspect, "FP"},
@@ -56,7 +56,7 @@ func TestFlakyOnTwoPullRequests(t *testing.T) {
 func TestOldCodeIsNoRecurrence(t *testing.T) {
 	s := flaky()
 	old, branch := s.Batches[150].Labels, s.head(2, "x")
-	s.pull("a", times(26, "P")).claim().merge("a").main("P P")
+	s.pull("a", times(26, "P")).claim().merge().main("P P")
 	old.Time, branch.Time = s.Now, s.Now
 	s.add(old, nil, "F").add(branch, nil, "F P")
 	branch.PR = 3

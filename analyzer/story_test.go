@@ -92,9 +92,9 @@ func (s *story) claim() *story {
 	return s
 }
 
-// merge makes the next commit the claim's.
-func (s *story) merge(head string) *story {
-	c := analyzer.Claim{Test: flush.TestID, PR: 1, Head: head, Merge: "c" + strconv.Itoa(s.commits+1), MergeTime: s.Now.Add(time.Hour)}
+// merge makes the next commit that of the claim, with the head "a".
+func (s *story) merge() *story {
+	c := analyzer.Claim{Test: flush.TestID, PR: 1, Head: "a", Merge: "c" + strconv.Itoa(s.commits+1), MergeTime: s.Now.Add(time.Hour)}
 	s.Note(analyzer.EventMerge, c, s.Now)
 	return s
 }

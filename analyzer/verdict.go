@@ -96,6 +96,7 @@ func (a *Analysis) Judge(c Claim) Verdict {
 	case Unproven:
 		v.RerunsMissing = h.rerunsMissing()
 		v.TimeMissing = time.Duration(v.PassesMissing) * h.usualDuration()
+	case NoBaseline, Fixed:
 	}
 	v.Caveats = h.caveats(&v)
 	return v

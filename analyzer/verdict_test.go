@@ -89,12 +89,12 @@ func TestVerdicts(t *testing.T) {
 			s.MaxRate = 0.01
 			return s
 		}, analyzer.Unproven, "max-rate"},
-		"passes after the merge count": {func() *story { return flaky().pull("a", "P").claim().merge("a").main(times(25, "P")) }, analyzer.Fixed, ""},
+		"passes after the merge count": {func() *story { return flaky().pull("a", "P").claim().merge().main(times(25, "P")) }, analyzer.Fixed, ""},
 		"a failure after the merge ends it": {func() *story {
-			return flaky().pull("a", "P").claim().merge("a").main("P F " + times(60, "P"))
+			return flaky().pull("a", "P").claim().merge().main("P F " + times(60, "P"))
 		}, analyzer.Refuted, ""},
 		"a breakage after the merge does not": {func() *story {
-			return flaky().pull("a", "P").claim().merge("a").main(times(40, "P") + "F F F P")
+			return flaky().pull("a", "P").claim().merge().main(times(40, "P") + "F F F P")
 		}, analyzer.Fixed, "breakage"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -78,10 +78,9 @@ func (e exit) wantCode(code int) exit {
 }
 
 // says checks both streams together.
-func (e exit) says(parts ...string) exit {
+func (e exit) says(parts ...string) {
 	e.t.Helper()
 	contains(e.t, e.stdout+e.stderr, parts...)
-	return e
 }
 
 func contains(t *testing.T, text string, parts ...string) {

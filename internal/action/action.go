@@ -58,9 +58,10 @@ type job struct {
 	api       *github.Client
 	store     *history.Store // nil if it is out of reach
 
-	subject subject
-	docket  *docket // nil outside a pull request
-	notes   reports.Notes
+	subject  subject
+	docket   *docket // nil outside a pull request
+	notes    reports.Notes
+	jsonFile string
 	// troubled says that something is missing which a proof may have needed.
 	troubled bool
 }

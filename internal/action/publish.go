@@ -20,7 +20,7 @@ const (
 // An output is one of the step's. go-githubactions has a fixed delimiter, so each must be one line.
 type output struct{ name, value string }
 
-func outputsOf(a *Answer, jsonFile string) []output {
+func (j *job) outputs(a *Answer) []output {
 	var outcomes []analyzer.Outcome
 	missing := 0
 	for _, v := range a.Comment.Verdicts {
@@ -37,19 +37,19 @@ func outputsOf(a *Answer, jsonFile string) []output {
 		{"verdict", string(worst)},
 		{"passes-missing", strconv.Itoa(missing)},
 		{"flaky-count", strconv.Itoa(a.report.Count(analyzer.StatusFlaky))},
-		{"json-file", jsonFile},
+		{"json-file", j.jsonFile},
 	}
 }
 
 // publish writes what needs no token: the result file, the outputs, the summary and the log.
 func (j *job) publish(a *Answer) {
-	jsonFile := resultFile
+	j.jsonFile = resultFile
 	if err := j.writeResult(a); err != nil {
 		j.warn(fmt.Errorf("cannot write %s: %w; make the workspace writable", resultFile, err))
-		jsonFile = ""
+		j.jsonFile = ""
 	}
 	if j.canAppend("GITHUB_OUTPUT") {
-		for _, o := range outputsOf(a, jsonFile) {
+		for _, o := range j.outputs(a) {
 			j.log.SetOutput(o.name, o.value)
 		}
 	}

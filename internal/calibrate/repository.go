@@ -145,7 +145,7 @@ func (l *life) claim(works bool) bool {
 		}
 		l.record(head, tallies)
 	}
-	for merged := 0; merged < commitsPerWindow; merged++ {
+	for merged := range commitsPerWindow {
 		wasBroken := l.broken
 		tallies := l.draw()
 		// Passes only add up, so it is enough to look just before each failure.

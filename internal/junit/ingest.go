@@ -34,7 +34,7 @@ type reading struct {
 // A caseText is a case as the front stage hands it over: raw bytes from the report.
 type caseText struct {
 	class, name, file, line []byte
-	outcome                 outcome
+	result                  outcome
 	kind, message, body     []byte // of a failure
 }
 
@@ -68,8 +68,8 @@ func newIngester(describe func(*analyzer.Failure)) *ingester {
 // add queues a case. Repeated runs list the same passing cases again and
 // again, so go-junit's reading of a case without text is remembered.
 func (in *ingester) add(c *caseText) (*reading, error) {
-	if c.outcome != failed {
-		in.key = append(in.key[:0], byte(c.outcome))
+	if c.result != failed {
+		in.key = append(in.key[:0], byte(c.result))
 		for _, part := range [...][]byte{c.class, c.name, c.file, c.line} {
 			in.key = append(append(in.key, part...), 0, '"', '\'') // no value holds both quotes
 		}
@@ -87,7 +87,7 @@ func (in *ingester) add(c *caseText) (*reading, error) {
 		return nil, errLimit("different tests or failures in one report", maxReadings, "split the report")
 	}
 	r := &reading{}
-	if c.outcome != failed && len(in.memo) < memoCases && len(in.key) < 1<<10 {
+	if c.result != failed && len(in.memo) < memoCases && len(in.key) < 1<<10 {
 		in.memo[string(in.key)] = r
 	}
 	in.write(c)
@@ -111,7 +111,7 @@ func (in *ingester) write(c *caseText) {
 	attribute("name", c.name)
 	attribute("file", c.file)
 	attribute("line", c.line[:min(len(c.line), 9)])
-	switch c.outcome {
+	switch c.result {
 	case passed:
 		in.chunk = append(in.chunk, "/>"...)
 	case skipped:

@@ -49,10 +49,10 @@ func (p *parser) testcase(suite int32, depth int) error {
 	if err := p.children("testcase", depth, func() error { return p.caseChild(depth + 1) }); err != nil {
 		return err
 	}
-	c.caseText.outcome = c.decide()
+	c.result = c.decide()
 	if c.retries == 0 && !c.expected && c.attachments > 0 {
 		// Playwright leaves an attachment for each failed try, the last included.
-		if c.hidden = int32(c.attachments); c.caseText.outcome == failed {
+		if c.hidden = int32(c.attachments); c.result == failed {
 			c.hidden--
 		}
 	}
@@ -131,7 +131,7 @@ func (p *parser) caseFailure() error {
 // failureText reads the current element as c's failure.
 func (p *parser) failureText(c *caseText) error {
 	kind, message := p.tag.attr("type"), p.tag.attr("message")
-	c.outcome = failed
+	c.result = failed
 	c.kind, c.message = append(c.kind, kind[:min(len(kind), messageBytes)]...), append(c.message, message[:min(len(message), messageBytes)]...)
 	p.text.reset()
 	err := p.content(p.text.add)

@@ -63,7 +63,7 @@ func (c Comment) Document(most int) Document {
 	if body := c.background(most / 4); len(body.blocks) > 0 {
 		d.add(details{"Failure messages, links to runs, and method", body})
 	}
-	d.add(paragraph{body: c.footer(), small: true})
+	c.footer(&d)
 	return d
 }
 
@@ -104,15 +104,15 @@ func unknownClaim(d *Document, e *analyzer.NameError) {
 	d.add(paragraph{lead: "Next:", body: "correct the claim, and re-run this job. Did you mean:"}, candidates)
 }
 
-func (c Comment) footer() string {
-	var meaning, historyLink string
+func (c Comment) footer(d *Document) {
 	if len(c.Verdicts)+len(c.Review.Findings)+len(c.Worst) > 0 {
-		meaning = intervalMeaning
+		d.add(paragraph{body: intervalMeaning, small: true})
 	}
-	if c.URL != "" {
-		historyLink = c.link("All flaky tests", "tree/"+c.branchPath()) + "."
+	read := fmt.Sprintf("flakeodds, on commit %s: %s", words.Code(words.Commit(c.Commit)), totals(c.Review.Totals, c.Review.Batches))
+	if c.URL != "" && !c.NoHistory {
+		read += " " + c.link("All flaky tests", "tree/"+c.branchPath()) + "."
 	}
-	return joinSome([]string{meaning, fmt.Sprintf("flakeodds read commit %s: %s", words.Code(words.Commit(c.Commit)), totals(c.Review.Totals, c.Review.Batches)), historyLink}, " ")
+	d.add(paragraph{body: read, small: true})
 }
 
 // background holds what few readers need.

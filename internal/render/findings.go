@@ -68,6 +68,25 @@ func (c Comment) failures(d *Document, most int) {
 	}
 	d.add(t)
 	d.say(leftOut(len(findings)-most, "more failing test"))
+	if leads && !c.NoHistory {
+		d.add(paragraph{lead: "Next:", body: nextForFailures(findings)})
+	}
+}
+
+func nextForFailures(findings []analyzer.Finding) string {
+	has := func(reading analyzer.Reading) bool {
+		return slices.ContainsFunc(findings, func(f analyzer.Finding) bool { return f.Reading == reading })
+	}
+	switch {
+	case slices.ContainsFunc(findings, analyzer.Finding.NeedsAuthor):
+		return "read the failures from the top of the table. Those that this change may have caused come first."
+	case has(analyzer.ReadingBroken):
+		return "wait for the default branch to be mended, then update this branch."
+	case has(analyzer.ReadingOldBase):
+		return "update this branch."
+	default:
+		return "if the job is red, re-run it."
+	}
 }
 
 func (c Comment) failuresHeadline() heading {

@@ -35,10 +35,6 @@ func (s Site) run(l *analyzer.Labels) string {
 	return s.link("run "+l.Run, "actions/runs/"+l.Run+"/attempts/1")
 }
 
-func (s Site) pull(number int) string {
-	return s.link(fmt.Sprintf("pull request %d", number), fmt.Sprintf("pull/%d", number))
-}
-
 // branchPath is the history branch as part of a URL in Markdown.
 func (s Site) branchPath() string {
 	return strings.NewReplacer("(", "%28", ")", "%29").Replace((&url.URL{Path: s.HistoryBranch}).EscapedPath())

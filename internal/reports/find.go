@@ -67,8 +67,8 @@ func find(dir string, patterns []string, notes *Notes) ([]found, error) {
 
 func (f *finder) walk(p pattern) error {
 	root := resolve(f.dir, p.fixed)
-	if real, err := filepath.EvalSymlinks(root); err == nil {
-		root = real
+	if target, err := filepath.EvalSymlinks(root); err == nil {
+		root = target
 	}
 	if p.file != "" {
 		return f.add(p, root, p.file)
@@ -95,7 +95,8 @@ func (f *finder) walk(p pattern) error {
 
 func (f *finder) add(p pattern, root, name string) error {
 	file := found{fixed: p.fixed, name: name, named: p.file != ""}
-	whole, ok := filepath.Join(root, name), false
+	whole := filepath.Join(root, name)
+	var ok bool
 	excludes := func(glob string) bool {
 		return doublestar.MatchUnvalidated(glob, file.path()) || doublestar.MatchUnvalidated(glob+"/**", file.path())
 	}
