@@ -8,7 +8,7 @@ const (
 	AbsenceSkipped Absence = "skipped"      // the report lists it as skipped
 	AbsenceRenamed Absence = "renamed"      // it is missing, and a test of a like name is new
 	AbsenceDeleted Absence = "deleted"      // it is missing, though others of its class ran
-	AbsenceMissing Absence = "absent"       // nothing of its class ran
+	AbsenceMissing Absence = "absent"       // nothing of its class ran, or it did not where it has failed
 	AbsenceMass    Absence = "mass-failure" // it ran only in jobs that failed as a whole
 )
 
@@ -16,13 +16,15 @@ func (h *hearing) absence() (Absence, *Test) {
 	switch {
 	case h.latest.tallyOf(run.counted).Skipped > 0:
 		return AbsenceSkipped, nil
+	case h.latest.tallyOf(run.counted).Trials() > 0:
+		return AbsenceMissing, nil // but only where it has failed
 	case len(h.latest) > 0:
 		return AbsenceMass, nil
 	}
 	var here, earlier []Span
 	for _, s := range h.slots {
 		switch {
-		case h.own(s) && s.head() == h.claim.Head, s.role == onMain && !s.place.before(h.merged):
+		case h.isLatest(s):
 			here = append(here, s.Ran...)
 		case s.role == onMain:
 			earlier = NewSet(append(earlier, s.Ran...)...)
@@ -32,7 +34,7 @@ func (h *hearing) absence() (Absence, *Test) {
 	var renamed *Test
 	for n := range NewSet(here...).All() {
 		t := h.ledger.tests[n]
-		if !t.Kind.isTest() {
+		if !t.Kind.isTest() || n == h.test {
 			continue
 		}
 		sameClass := t.Class == h.id.Class

@@ -87,20 +87,28 @@ func (b breakageSearch) chance(st stretch) float64 {
 	return chance
 }
 
-// isBadCommit reports whether a stretch failed several groups at once, one of
-// which does not fail otherwise. It is too short to be called a breakage, but
-// in a baseline it would let passes on Linux clear a flake seen only on Windows.
-func (b breakageSearch) isBadCommit(st stretch) bool {
-	parts := st.runs().byGroup()
-	return len(parts) > 1 && slices.ContainsFunc(parts, func(part runs) bool {
+// badCommit returns a commit's failing runs if it only failed in most groups at
+// once, one of which does not fail otherwise. It is too short to be called a breakage,
+// but in a baseline it would let passes on Linux clear a flake seen only on Windows.
+func (b breakageSearch) badCommit(commit runs) runs {
+	if commit.tally().Failed < 2 {
+		return nil
+	}
+	groups := commit.byGroup()
+	ran := len(groups)
+	groups = slices.DeleteFunc(groups, func(part runs) bool { return !part.tally().onlyFailed() })
+	if len(groups) < 2 || 2*len(groups) <= ran || !slices.ContainsFunc(groups, func(part runs) bool {
 		k, m := b.nearby(part)
 		return k == 0 && m >= breakageNearby/2
-	})
+	}) {
+		return nil
+	}
+	return slices.Concat(groups...)
 }
 
-func (b breakageSearch) mark(st stretch) {
-	for _, r := range st.runs() {
-		b.broken[r.slot] = true
+func mark(slots map[*slot]bool, rs runs) {
+	for _, r := range rs {
+		slots[r.slot] = true
 	}
 }
 
@@ -128,15 +136,13 @@ func (s *series) markBreakages() {
 			if search.chance(st) >= breakageChance {
 				return false
 			}
-			search.mark(st)
+			mark(search.broken, st.runs())
 			return true
 		})
 	}
-	bad := breakageSearch{broken: map[*slot]bool{}}
-	for _, st := range shared {
-		if search.isBadCommit(st) {
-			bad.mark(st)
-		}
+	bad := map[*slot]bool{}
+	for commit := range main.byCommit() {
+		mark(bad, search.badCommit(commit))
 	}
 	for _, st := range single {
 		if part := st.runs().where(func(r run) bool { return search.broken[r.slot] }); len(part) > 0 {
@@ -146,7 +152,7 @@ func (s *series) markBreakages() {
 	slices.SortStableFunc(s.breakages, func(a, b breakage) int { return a.last.place.compare(b.last.place) })
 	for i, r := range s.all {
 		if r.Failed > 0 {
-			s.all[i].breakage, s.all[i].badCommit = search.broken[r.slot], bad.broken[r.slot]
+			s.all[i].breakage, s.all[i].badCommit = search.broken[r.slot], bad[r.slot]
 		}
 	}
 }

@@ -38,8 +38,8 @@ func (h *hearing) caveats(v *Verdict) []Caveat {
 
 func (h *hearing) whyNoBaseline(cs *caveats) {
 	switch fix := h.episode.fix(); {
-	case slices.Concat(h.baseline, h.pairBases).tally().onlyFailed():
-		cs.add("only-failed", "Without this change the test only ever failed, so it was broken rather than flaky.")
+	case slices.Concat(h.baseline, h.pairBases).firstFailure() >= 0:
+		cs.add("only-failed", "Where the test failed without this change, it never passed, so it was broken rather than flaky.")
 	case fix != nil:
 		cs.add("already-fixed", fmt.Sprintf("It was already shown fixed from commit %s, and has not failed since.", words.Code(words.Commit(fix.Commit))))
 	}
@@ -49,12 +49,18 @@ func (h *hearing) aboutConditions(cs *caveats, v *Verdict) {
 	e := h.evidence
 	if passed := e.stray.tally().Passed; passed > 0 {
 		var where []string
+		var remedy string
 		for _, group := range e.stray.byGroup() {
 			where = append(where, h.difference(h.groups[group[0].group].conditions))
 		}
 		slices.Sort(where)
-		cs.add("other-conditions", fmt.Sprintf("Its %s with %s %s not count, because it has never failed there.",
-			words.Count(passed, "pass"), words.List(slices.Compact(where), "or", 3), words.Choose(passed, "does", "do")))
+		for _, key := range []string{"folder", "job"} { // recording adds these unasked
+			if slices.ContainsFunc(where, func(w string) bool { return words.Mentions(w, key) }) {
+				remedy = fmt.Sprintf(" If the %s makes no difference to the test, add `%[1]s` to `ignore-conditions`.", key)
+			}
+		}
+		cs.add("other-conditions", fmt.Sprintf("Its %s with %s %s not count, because it has never flaked there.%s",
+			words.Count(passed, "pass"), words.List(slices.Compact(where), "or", 3), words.Choose(passed, "does", "do"), remedy))
 	}
 	var untested []string
 	for _, g := range v.Groups {
@@ -98,7 +104,7 @@ func (h *hearing) aboutRepeats(cs *caveats) {
 	}
 	_, after := h.evidence.tallies()
 	if worth := total(h.evidence.passes()); worth < float64(after.Passed)-0.5 {
-		cs.add("repeats-discounted", fmt.Sprintf("Its %s count as about %.0f, because repeats in one job tend to pass or fail together.",
+		cs.add("repeats-discounted", fmt.Sprintf("Its %s count as about %.0f, because repeats in one job, or one folder of reports, tend to pass or fail together.",
 			words.Count(after.Passed, "pass"), worth))
 	}
 	const surer = " Alternating the old and the new code on one machine is the surer check."

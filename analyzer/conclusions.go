@@ -22,12 +22,12 @@ func (s *series) conclusions() []Event {
 	var events []Event
 	note := func(e Event, round int) {
 		e.Time, e.Test = s.opts.Now, s.id
-		if e = e.identified(round); !slices.ContainsFunc(events, func(o Event) bool { return o.ID == e.ID }) {
+		if e = e.identified(round); !slices.ContainsFunc(slices.Concat(events, s.events[s.id]), func(o Event) bool { return o.ID == e.ID }) {
 			events = append(events, e)
 		}
 	}
 	refute := func(pr int, commit string, committed time.Time) {
-		if !s.refutedOnRecord(commit) && s.flakedFrom(s.placeOf(commit, committed)) {
+		if s.flakedFrom(s.placeOf(commit, committed)) {
 			note(Event{Kind: EventRefuted, PR: pr, Commit: commit, CommitTime: committed}, 0)
 		}
 	}
@@ -38,15 +38,18 @@ func (s *series) conclusions() []Event {
 		refute(f.PR, f.Commit, f.committed)
 	}
 	for _, c := range s.claims[s.id] {
-		if c.Merge == "" || !c.Open() {
+		if !s.stillHeard(c) {
+			continue
+		}
+		h := s.hear(c, forever)
+		if h.headFailed {
+			note(Event{Kind: EventRefuted, PR: c.PR, Commit: h.claim.Head}, 0)
 			continue
 		}
 		refute(c.PR, c.Merge, c.MergeTime)
 		// No number of passes settles these, and an open claim keeps old volumes loaded.
-		if c.MergeTime.Before(s.start) {
-			if o := s.hear(c, forever).outcome(); o == NoBaseline || o == NotRun {
-				note(Event{Kind: EventWithdraw, PR: c.PR}, c.round)
-			}
+		if o := h.outcome(); c.Open() && c.MergeTime.Before(s.start) && (o == NoBaseline || o == NotRun) {
+			note(Event{Kind: EventWithdraw, PR: c.PR}, c.round)
 		}
 	}
 	return events

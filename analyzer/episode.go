@@ -57,12 +57,13 @@ func (s *series) episodeAt(seen time.Time) episode {
 	}
 	var e episode
 	for _, ev := range s.events[s.id] {
-		if ev.Kind == EventProven && ev.Time.Before(seen) {
+		if ev.Kind == EventProven && ev.Time.Before(seen) && !s.headRefuted(ev) {
 			e.add(Fix{ev.PR, ev.Commit, ev.Before, ev.After, ev.Luck, ev.CommitTime, s.placeOf(ev.Commit, ev.CommitTime), true})
 		}
 	}
 	for _, c := range s.claims[s.id] {
-		if c.Merge != "" && c.Open() && c.Time.Before(seen) {
+		stored := slices.ContainsFunc(e.fixes, func(f Fix) bool { return f.PR == c.PR })
+		if s.stillHeard(c) && !stored && c.Time.Before(seen) {
 			if f, ok := s.hear(c, seen).proven(); ok {
 				e.add(f)
 			}
@@ -129,9 +130,6 @@ func (s *series) wentQuiet(main runs, g gap, known episode) (Fix, bool) {
 	before, _ := s.onset(main[:g.start].where(func(r run) bool {
 		return current.holds(r) && r.weighable() && !r.Time.Before(from)
 	}))
-	if !before.tally().mixed() {
-		return Fix{}, false
-	}
 	e := s.weigh(before, main[g.start:g.end].where(func(r run) bool { return r.weighable() && !r.Time.After(until) }))
 	var k float64
 	for _, st := range e.failing {
@@ -155,11 +153,21 @@ func (e evidence) tallies() (before, after Tally) {
 	return before, after
 }
 
-// failedSince reports whether the test has a counted failure at or after a fix.
-func (s *series) failedSince(f *Fix) bool {
-	return s.refutedOnRecord(f.Commit) || slices.ContainsFunc(s.main, func(r run) bool { return r.Failed > 0 && !r.place.before(f.from) })
+// stillHeard reports whether a claim is merged, and all its batches are at hand.
+func (a *Analysis) stillHeard(c Claim) bool {
+	return c.Merge != "" && (c.Open() || !c.Time.Before(a.start))
 }
 
-func (s *series) refutedOnRecord(commit string) bool {
-	return slices.ContainsFunc(s.events[s.id], func(e Event) bool { return e.Kind == EventRefuted && e.Commit == commit })
+// headRefuted reports whether a proven claim's own head failed afterwards, in a slow job or a re-run.
+func (s *series) headRefuted(proven Event) bool {
+	return slices.ContainsFunc(s.events[s.id], func(e Event) bool {
+		return e.Kind == EventRefuted && e.PR == proven.PR && e.PR != 0 && e.Commit != proven.Commit
+	})
+}
+
+// failedSince reports whether the test has a counted failure at or after a fix.
+// The batches decide while they are in the window, and then the stored event.
+func (s *series) failedSince(f *Fix) bool {
+	return slices.ContainsFunc(s.main, func(r run) bool { return r.Failed > 0 && !r.place.before(f.from) }) ||
+		slices.ContainsFunc(s.events[s.id], func(e Event) bool { return e.Kind == EventRefuted && e.Commit == f.Commit && e.Time.Before(s.start) })
 }

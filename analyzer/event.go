@@ -18,7 +18,7 @@ const (
 	EventWithdraw EventKind = "withdraw" // it no longer does, or was closed unmerged
 	EventMerge    EventKind = "merge"    // the claim reached the default branch, at Commit
 	EventProven   EventKind = "proven"   // the test is fixed from Commit on; PR is 0 if it went quiet
-	EventRefuted  EventKind = "refuted"  // it failed on the default branch at or after Commit
+	EventRefuted  EventKind = "refuted"  // it failed at or after Commit: the fix, or the merged head
 )
 
 // An Event is a dated fact about a test that its trials do not show, or that

@@ -25,9 +25,8 @@ type stratum struct {
 // evidence is a baseline and the runs since, matched like for like.
 type evidence struct {
 	keys    map[string]bool // the conditions that the baseline has
-	failing []*stratum      // where the baseline has a failure; only these can show a fix
-	clean   []*stratum
-	stray   runs // runs since, under conditions that have no failing baseline
+	failing []*stratum      // where the baseline has both outcomes; only these can show a fix
+	stray   runs            // runs since, under conditions that have no failing baseline
 }
 
 // weigh applies the three corrections. Failures in after are not looked at.
@@ -40,10 +39,9 @@ func (a *Analysis) weigh(before, after runs) evidence {
 			e.keys[key] = true
 		}
 		strata[st.conditions.key()] = st
-		if group.firstFailure() >= 0 {
+		// Where it only ever failed it was broken, and mending that must not clear a flake elsewhere.
+		if group.tally().mixed() {
 			e.failing = append(e.failing, st)
-		} else {
-			e.clean = append(e.clean, st)
 		}
 	}
 	for _, group := range after.byGroup() {

@@ -11,8 +11,7 @@ import (
 type hearing struct {
 	*series
 	claim  Claim
-	heads  map[string]bool // of the pull request
-	merged place           // afterAll while it is open
+	merged place // afterAll while it is open
 
 	latest      runs // on the newest head and, after the merge, on the default branch
 	passes      runs // what counts for the claim, up to the first failure after the merge
@@ -38,7 +37,7 @@ func (s *series) hear(c Claim, seen time.Time) *hearing {
 	if c.Merge != "" {
 		h.merged = s.placeOf(c.Merge, cmp.Or(c.MergeTime, c.Time))
 	}
-	h.findHeads()
+	h.fillBlanks()
 	known := s.all.where(func(r run) bool { return !r.Time.After(seen) })
 	h.sortHeads(known)
 	h.sortAfterMerge(known)
@@ -51,16 +50,19 @@ func (s *series) hear(c Claim, seen time.Time) *hearing {
 	return h
 }
 
-// findHeads lists the pull request's heads, and fills in the claim's blanks from them.
-func (h *hearing) findHeads() {
-	h.heads = map[string]bool{}
-	first, newest := forever, ""
+// fillBlanks takes the claim's head and time from the pull request's batches. The
+// newest head has the newest test merge, which a force push back to it makes anew.
+func (h *hearing) fillBlanks() {
+	first, newest, made := forever, "", int64(math.MinInt64)
 	for _, s := range h.slots {
-		if s.PR == h.claim.PR && s.PR != 0 {
-			h.heads[s.head()], newest = true, s.head()
-			if s.Time.Before(first) {
-				first = s.Time
-			}
+		if s.PR != h.claim.PR || s.PR == 0 {
+			continue
+		}
+		if at := max(s.place.at, s.CommitTime.Unix()); at >= made {
+			newest, made = s.head(), at
+		}
+		if s.Time.Before(first) {
+			first = s.Time
 		}
 	}
 	if first.Equal(forever) {
@@ -69,9 +71,14 @@ func (h *hearing) findHeads() {
 	h.claim.Head, h.claim.Time = cmp.Or(h.claim.Head, newest), cmp.Or(h.claim.Time, first)
 }
 
-// own reports whether a batch tested the pull request. A push of its branch does too.
+// own reports whether a batch tested the pull request.
 func (h *hearing) own(s *slot) bool {
-	return s.PR == h.claim.PR && s.PR != 0 || s.role == onBranch && s.PR == 0 && h.heads[s.Commit]
+	return s.pr == h.claim.PR && s.pr != 0 || s.role == onBranch && s.pr == 0 && s.Commit == h.claim.Head
+}
+
+// isLatest reports whether a batch tested the claim's newest code.
+func (h *hearing) isLatest(s *slot) bool {
+	return h.own(s) && s.head() == h.claim.Head && s.Side != SideBase || s.role == onMain && !s.place.before(h.merged)
 }
 
 // sortHeads splits the pull request's runs at the last earlier head that failed.
@@ -81,6 +88,7 @@ func (h *hearing) sortHeads(known runs) {
 	for _, r := range known {
 		switch {
 		case !h.own(r.slot):
+		case r.PR == 0 && r.Run == "" && r.Failed == 0: // may be the same reports, first recorded without their pull request
 		case r.Side == SideBase && r.Fork: // a fork never supplies a baseline
 		case r.role == inPair && r.Side == SideBase:
 			h.pairBases = append(h.pairBases, r)
@@ -123,7 +131,13 @@ func (h *hearing) usable(r run) bool {
 
 // predatesOnset reports whether a run tested code that may not have had the flake yet.
 func (h *hearing) predatesOnset(r run) bool {
-	return h.onset != nil && h.onset.first.role == onMain && r.code != beforeAll && r.code.before(h.onset.first.place)
+	if h.onset == nil || r.role == inPair {
+		return false
+	}
+	if r.code == beforeAll {
+		return r.PR == 0 // a pull request is tested on a fresh base, but a push on any
+	}
+	return r.code.before(h.onset.first.code)
 }
 
 // findBaseline takes the window that ends at the claim. If that holds no
@@ -158,7 +172,7 @@ func (h *hearing) baselineUntil(known runs, end time.Time) runs {
 	others := window.where(func(r run) bool { return r.role == onBranch })
 	// One pull request's flake may be its own doing, unless the default branch bears it out.
 	if baseline.firstFailure() < 0 && !flakyElsewhere(others) {
-		others = others.where(func(r run) bool { return r.PR == 0 })
+		others = others.where(func(r run) bool { return r.pr == 0 })
 	}
 	mine := h.superseded.where(func(r run) bool { return r.role == onBranch && r.weighable() && r.Trials() > 0 })
 	if others = append(alsoPassed(others), alsoPassed(mine)...); len(others) > 0 {
@@ -199,22 +213,26 @@ func (h *hearing) addPairs() {
 }
 
 // hasBaseline reports whether the test is known to have both passed and failed without the fix.
-func (h *hearing) hasBaseline() bool {
-	return h.baseline.tally().mixed() || slices.ContainsFunc(h.evidence.failing, func(st *stratum) bool { return st.pair })
-}
+func (h *hearing) hasBaseline() bool { return len(h.evidence.failing) > 0 }
 
-// skippedWhereItFailed reports whether the newest code only skips the test in a
-// group that has failed, which no passes elsewhere make up for.
-func (h *hearing) skippedWhereItFailed() bool {
-	if h.latest.tally().Skipped == 0 {
-		return false
-	}
-	for _, st := range h.weigh(h.baseline, h.latest).failing {
-		if t := st.after.tally(); t.Skipped > 0 && t.Trials() == 0 {
-			return true
+// missingWhereItFailed reports whether the newest code ran in a group where the
+// test has failed, and gave it no trial there. No passes elsewhere make up for that.
+func (h *hearing) missingWhereItFailed() bool {
+	tried := map[int]bool{} // by group
+	for _, s := range h.slots {
+		if h.isLatest(s) && !s.mass {
+			tried[s.group] = tried[s.group] || s.Tally(h.test).Trials() > 0
 		}
 	}
-	return false
+	triedUnder := map[string]bool{}
+	for group, was := range tried {
+		key := h.evidence.project(h.groups[group].conditions).key()
+		triedUnder[key] = triedUnder[key] || was
+	}
+	return slices.ContainsFunc(h.evidence.failing, func(st *stratum) bool {
+		was, ran := triedUnder[st.conditions.key()]
+		return ran && !was
+	})
 }
 
 func (h *hearing) outcome() Outcome {
@@ -226,7 +244,7 @@ func (h *hearing) outcome() Outcome {
 
 func (h *hearing) outcomeOfPasses() Outcome {
 	switch {
-	case h.latest.tallyOf(run.counted).Trials() == 0 || h.skippedWhereItFailed():
+	case h.latest.tallyOf(run.counted).Trials() == 0 || h.missingWhereItFailed():
 		return NotRun
 	case !h.hasBaseline():
 		return NoBaseline

@@ -13,6 +13,7 @@ type Ledger struct {
 
 	tests   []*Test
 	numbers map[TestID]int32
+	last    int32 // the number last given
 }
 
 // A Result is one test's part of a batch, as a report gives it.
@@ -31,7 +32,12 @@ func (l *Ledger) Tests() []*Test { return l.tests }
 // Number returns the number by which batches refer to t, adding t if it is
 // new. A test's location and dialect are the last that were given.
 func (l *Ledger) Number(t *Test) int {
-	n, ok := l.numbers[t.TestID]
+	// Batches list their tests in much the same order, which spares most look-ups.
+	n := l.last + 1
+	ok := int(n) < len(l.tests) && l.tests[n].TestID == t.TestID
+	if !ok {
+		n, ok = l.numbers[t.TestID]
+	}
 	switch {
 	case !ok:
 		if l.numbers == nil {
@@ -43,6 +49,7 @@ func (l *Ledger) Number(t *Test) int {
 	case l.tests[n] != t && (t.File != "" || l.tests[n].File == ""):
 		l.tests[n] = t
 	}
+	l.last = n
 	return int(n)
 }
 
@@ -59,7 +66,7 @@ func (l *Ledger) number(id TestID) int {
 func (l *Ledger) Add(labels Labels, results []Result) *Batch {
 	type numbered struct{ test, at int32 }
 	if l.numbers == nil {
-		l.numbers = make(map[TestID]int32, len(results))
+		l.tests, l.numbers = make([]*Test, 0, len(results)), make(map[TestID]int32, len(results))
 	}
 	order := make([]numbered, len(results))
 	for i := range results {

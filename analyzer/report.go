@@ -3,6 +3,7 @@ package analyzer
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"time"
 )
 
@@ -29,9 +30,9 @@ type Summary struct {
 	// Tally is the default branch's counted trials in the window, since the last fix.
 	Tally       Tally
 	Fraction    Fraction
-	ByCondition []ConditionTally
-	Branches    Tally // on other branches and pull requests, forks aside
-	Uncounted   Tally // in mass failures and breakages
+	ByCondition []ConditionTally // empty if no batch has conditions
+	Branches    Tally            // on other branches and pull requests, forks aside
+	Uncounted   Tally            // in mass failures and breakages
 	// Course is nil for a test that has never failed.
 	Course *Course
 }
@@ -108,24 +109,33 @@ func (r Report) Count(status Status) int {
 
 func (a *Analysis) summarizeAll() []Summary {
 	all := a.sweep()
-	order := make([]int32, 0, len(all))
-	for n := range all {
-		s := &all[n]
-		listed := s.Tally != Tally{} || s.Branches != Tally{} || s.Uncounted != Tally{}
-		if listed && (a.failed[n] || len(a.events[s.Test.TestID]) > 0) {
-			*s = a.series(s.Test.TestID, nil).summary()
-		}
-		if listed {
-			order = append(order, int32(n))
+	// Tests that never failed move to the end in order, in which they are often sorted already.
+	var eventful []Summary
+	end := len(all)
+	for n := len(all) - 1; n >= 0; n-- {
+		switch s := &all[n]; {
+		case s.Tally == Tally{} && s.Branches == Tally{} && s.Uncounted == Tally{}:
+		case a.failed[n] || len(a.events) > 0 && len(a.events[s.Test.TestID]) > 0:
+			eventful = append(eventful, a.series(s.Test.TestID, nil).summary())
+		default:
+			end--
+			all[end] = *s
 		}
 	}
-	slices.SortFunc(order, func(i, j int32) int { return all[i].compare(&all[j]) })
-	sorted := make([]Summary, len(order))
-	for at, n := range order {
-		sorted[at] = all[n]
-	}
-	return sorted
+	sort.Sort(ranking(eventful))
+	all = all[end-len(eventful):]
+	copy(all, eventful)
+	steady := sort.Search(len(eventful), func(i int) bool { return all[i].Status == StatusSteady })
+	sort.Sort(ranking(all[steady:]))
+	return all
 }
+
+// ranking sorts through pointers, as slices.SortFunc would copy two summaries for each comparison.
+type ranking []Summary
+
+func (r ranking) Len() int           { return len(r) }
+func (r ranking) Swap(i, j int)      { r[i], r[j] = r[j], r[i] }
+func (r ranking) Less(i, j int) bool { return r[i].compare(&r[j]) < 0 }
 
 func (s *Summary) compare(o *Summary) int {
 	if s.Status != o.Status {
@@ -152,7 +162,7 @@ func (s *series) summary() Summary {
 	}
 	sum.Fraction = s.fraction(sum.Tally)
 	for _, group := range counted.byGroup() {
-		sum.ByCondition = append(sum.ByCondition, ConditionTally{s.groups[group[0].group].conditions, group.tally()})
+		s.addGroup(&sum, group[0].group, group.tally())
 	}
 	switch {
 	case sum.Kind != "":
@@ -165,6 +175,12 @@ func (s *series) summary() Summary {
 		sum.Kind = KindAmbiguous
 	}
 	return sum
+}
+
+func (a *Analysis) addGroup(s *Summary, group int, t Tally) {
+	if conditions := a.groups[group].conditions; len(conditions) > 0 || len(a.groups) > 1 {
+		s.ByCondition = append(s.ByCondition, ConditionTally{conditions, t})
+	}
 }
 
 func (s *series) course(counted runs, fix *Fix) *Course {

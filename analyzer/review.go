@@ -49,7 +49,7 @@ type Finding struct {
 // Review reads the failures on a pull request's head or, if pr is 0, on a commit.
 func (a *Analysis) Review(pr int, head string) Review {
 	here := func(s *slot) bool { return s.PR == pr && s.head() == head && s.Side != SideBase }
-	elsewhere := func(s *slot) bool { return s.head() != head && (pr == 0 || s.PR != pr) }
+	elsewhere := func(s *slot) bool { return s.head() != head && (pr == 0 || s.pr != pr) }
 
 	var review Review
 	var failed []Span

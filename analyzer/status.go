@@ -33,11 +33,11 @@ func (s *series) status(counted, branches runs, fix *Fix) Status {
 	switch {
 	case s.broken(counted, flakes):
 		return StatusBroken
-	case fix != nil && !s.failedSince(fix):
+	case fix != nil && !s.failedSince(fix) && !flakes:
 		return StatusFixed
 	case flakes || fix != nil && failed || failingStretches(main) >= flakyStretches:
 		return StatusFlaky
-	case s.standIn && slices.ContainsFunc(counted.flakes(), func(r run) bool { return r.PR == 0 }):
+	case s.standIn && slices.ContainsFunc(counted.flakes(), func(r run) bool { return r.pr == 0 }):
 		return StatusFlaky
 	case failed:
 		return StatusSuspect
@@ -88,7 +88,7 @@ func (s *series) broken(counted runs, flakes bool) bool {
 func flakyElsewhere(branches runs) bool {
 	first := 0
 	for _, r := range branches.flakes() {
-		if first = cmp.Or(first, r.PR); r.PR != 0 && r.PR != first {
+		if first = cmp.Or(first, r.pr); r.pr != 0 && r.pr != first {
 			return true
 		}
 	}

@@ -82,6 +82,22 @@ func TestConclusionsOutlastTheirBatches(t *testing.T) {
 	equal(t, "further events", conclude(s), "")
 }
 
+func TestAProofCanBeUndone(t *testing.T) {
+	proven := func() *story {
+		s := flaky().pull("a", times(26, "P")).claim().merge().main("P")
+		s.Events = append(s.Events, s.analysis().Conclusions()...)
+		return s
+	}
+	s := proven().pull("a", "F")
+	s.Events = append(s.Events, s.analysis().Conclusions()...)
+	equal(t, "status after its own head failed late", s.summary().Status, analyzer.StatusFlaky)
+	equal(t, "further events", len(s.analysis().Conclusions()), 0)
+
+	s = proven()
+	s.add(s.head(2, "x"), nil, "FP").add(s.head(3, "y"), nil, "FP")
+	equal(t, "status after flaking on two pull requests that have the fix", s.summary().Status, analyzer.StatusFlaky)
+}
+
 func suite(failed, passed int) []analyzer.Result {
 	results := []analyzer.Result{{Test: flush, Tally: tallyOf("F")}}
 	for i := 1; i < failed+passed; i++ {

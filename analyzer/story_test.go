@@ -84,6 +84,12 @@ func (s *story) head(pr int, head string) analyzer.Labels {
 	return analyzer.Labels{Time: s.Now, CommitTime: s.Now, PR: pr, Commit: "merge-" + s.Now.String(), Head: head, Base: s.tip(), Branch: "fix"}
 }
 
+// push labels a run of a pull request's branch by itself.
+func (s *story) push(commit string) analyzer.Labels {
+	s.Now = s.Now.Add(time.Minute)
+	return analyzer.Labels{Time: s.Now, CommitTime: s.Now, Commit: commit, Branch: "fix", Run: "1"}
+}
+
 // pull runs the claim's pull request on a head.
 func (s *story) pull(head, batches string) *story { return s.add(s.head(1, head), nil, batches) }
 

@@ -62,8 +62,8 @@ func (a *Analysis) sweep() []Summary {
 	w.sum(mass, func(test int, t Tally) { all[test].Uncounted = t })
 	for g, slots := range byGroup {
 		w.sum(slots, func(test int, t Tally) {
-			s := &all[test]
-			s.Tally, s.ByCondition = s.Tally.Plus(t), append(s.ByCondition, ConditionTally{a.groups[g].conditions, t})
+			all[test].Tally = all[test].Tally.Plus(t)
+			a.addGroup(&all[test], g, t)
 		})
 	}
 	for n, t := range a.ledger.tests {

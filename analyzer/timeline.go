@@ -42,6 +42,7 @@ const (
 type slot struct {
 	*Batch
 	role  role
+	pr    int // its pull request, which a push of that one's branch has too
 	mass  bool
 	group int   // index into Analysis.groups
 	place place // of its commit, or of its pull request's head
@@ -82,9 +83,10 @@ func (a *Analysis) layOut() {
 	groupOf := a.grouper()
 	for i := range batches {
 		b := &batches[i]
-		slots[i] = slot{Batch: b, role: a.roleOf(b), mass: b.Pair == "" && b.MassFailure(), group: groupOf(b.Conditions)}
+		slots[i] = slot{Batch: b, role: a.roleOf(b), pr: b.PR, mass: b.Pair == "" && b.MassFailure(), group: groupOf(b.Conditions)}
 		a.slots[i] = &slots[i]
 	}
+	a.adoptPushes()
 	a.placeCommits()
 	slices.SortStableFunc(a.slots, func(x, y *slot) int { return x.place.compare(y.place) })
 
@@ -99,6 +101,36 @@ func (a *Analysis) layOut() {
 			last[s.group] = s.place
 		}
 		s.nth = g.commits - 1
+	}
+}
+
+// adoptPushes files a push of a pull request's branch under that pull request:
+// one of a known head, or one that ran between two of its own runs.
+func (a *Analysis) adoptPushes() {
+	type life struct {
+		pr          int
+		first, last time.Time
+	}
+	heads, branches := map[string]int{}, map[string]life{}
+	for _, s := range a.slots {
+		if s.role != onBranch || s.PR == 0 {
+			continue
+		}
+		l := branches[s.Branch]
+		if l.pr != s.PR {
+			l = life{pr: s.PR, first: s.Time}
+		}
+		l.last, heads[s.head()] = s.Time, s.PR
+		branches[s.Branch] = l
+	}
+	for _, s := range a.slots {
+		if s.role != onBranch || s.PR != 0 {
+			continue
+		}
+		s.pr = heads[s.Commit]
+		if l := branches[s.Branch]; s.pr == 0 && s.Branch != "" && s.Time.After(l.first) && s.Time.Before(l.last) {
+			s.pr = l.pr
+		}
 	}
 }
 
@@ -141,7 +173,7 @@ func (a *Analysis) placeCommits() {
 		if s.role == onMain {
 			keepEarliest(a.commits, s.Commit, p)
 		} else {
-			keepEarliest(changes, change{s.PR, s.head()}, p)
+			keepEarliest(changes, change{s.pr, s.head()}, p)
 		}
 	}
 	// Clocks tie and drift, but a commit is never older than its parent.
@@ -158,7 +190,7 @@ func (a *Analysis) placeCommits() {
 			s.place = a.commits[s.Commit]
 			s.code = s.place
 		} else {
-			s.place = changes[change{s.PR, s.head()}]
+			s.place = changes[change{s.pr, s.head()}]
 			s.code = a.placeOf(s.Base, s.BaseTime)
 		}
 	}

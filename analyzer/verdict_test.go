@@ -75,7 +75,7 @@ func TestVerdicts(t *testing.T) {
 			old := s.tip()
 			l := s.main(times(8, "F P P")).head(1, "a")
 			l.Base = old
-			return s.add(l, nil, times(99, "P"))
+			return s.add(l, nil, times(99, "P")).add(s.push("a"), nil, times(99, "P"))
 		}, analyzer.Unproven, "onset old-base"},
 		"ambiguous names are no evidence": {func() *story {
 			s := flaky()
@@ -89,6 +89,32 @@ func TestVerdicts(t *testing.T) {
 			s.MaxRate = 0.01
 			return s
 		}, analyzer.Unproven, "max-rate"},
+		"nor one that spares a system": {func() *story {
+			s := newStory().matrix(onWindows()+"F,F,P P,P,P", windows, linux, macos)
+			return s.add(s.head(1, "a"), linux, times(9000, "P"))
+		}, analyzer.Unproven, "other-conditions untested-conditions breakage"},
+		"mending a broken system clears no flake on another": {func() *story {
+			s := newStory().matrix(spread(24, 200, "F"), linux).matrix(times(6, "F"), windows)
+			return s.add(s.head(1, "a"), windows, "P P").add(s.head(1, "a"), linux, "P P")
+		}, analyzer.Unproven, "other-conditions"},
+		"built out of the system where it fails": {func() *story {
+			s := newStory().matrix(onWindows(), windows, linux, macos)
+			l := s.add(s.head(1, "a"), windows, times(30, "P")).head(1, "b")
+			l.Conditions = windows
+			s.Add(l, []analyzer.Result{{Test: &analyzer.Test{TestID: analyzer.TestID{Name: "TestOther"}}, Tally: tallyOf("P")}})
+			return s.add(l, linux, "P")
+		}, analyzer.NotRun, ""},
+		"pushes of one other pull request are its own too": {func() *story {
+			s := newStory().main(times(300, "P"))
+			return s.add(s.head(2, "x"), nil, times(4, "F P")).add(s.push("x"), nil, times(4, "F P")).pull("a", times(99, "P"))
+		}, analyzer.NoBaseline, ""},
+		"a head that failed only as a push": {func() *story {
+			s := flaky().pull("a", times(20, "P"))
+			return s.add(s.push("b"), nil, "F").pull("c", times(10, "P"))
+		}, analyzer.Unproven, "repeated-claim"},
+		"a force push back to a head that failed": {func() *story {
+			return flaky().pull("a", "F").pull("b", times(99, "P")).pull("a", "P")
+		}, analyzer.Refuted, ""},
 		"passes after the merge count": {func() *story { return flaky().pull("a", "P").claim().merge().main(times(25, "P")) }, analyzer.Fixed, ""},
 		"a failure after the merge ends it": {func() *story {
 			return flaky().pull("a", "P").claim().merge().main("P F " + times(60, "P"))

@@ -81,7 +81,7 @@ func (st *state) standing(source Source, labels *analyzer.Labels, holders []int)
 		// A collecting workflow may know a pull request's run only by its head.
 		sameRun := held.Run == labels.Run && (held.Commit == labels.Commit || held.Run != "" && held.Head != "" && held.Head == labels.Head)
 		switch {
-		case sameRun && maps.Equal(held.Conditions, labels.Conditions) && held.Pair == labels.Pair && held.Side == labels.Side:
+		case sameRun && maps.Equal(held.Conditions, labels.Conditions) && held.PR == labels.PR && held.Pair == labels.Pair && held.Side == labels.Side:
 			return duplicate
 		case !sameRun && source.Dated && (labels.Fork || !held.Fork): // a fork cannot make others' trials vanish
 			found = cached

@@ -8,9 +8,11 @@ import (
 	"syscall"
 
 	"github.com/flakeodds/flakeodds/internal/cli"
+	"github.com/flakeodds/flakeodds/internal/heap"
 )
 
 func main() {
+	heap.Pace(os.Getenv)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	code := cli.Main(ctx, os.Args[1:], os.Environ(), os.Stdout, os.Stderr)
 	stop()

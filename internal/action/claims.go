@@ -55,7 +55,7 @@ type docket struct {
 
 // readDocket asks the API, because a re-run replays the old event.
 func (j *job) readDocket(ctx context.Context) *docket {
-	d := &docket{pull: *j.subject.pull, input: j.inputs.claims, via: viaInput + j.Getenv("GITHUB_JOB")}
+	d := &docket{pull: *j.subject.pull, input: j.inputs.claims, via: viaInput + j.Getenv("GITHUB_WORKFLOW") + "/" + j.Getenv("GITHUB_JOB") + "/" + j.inputs.conditions.String()}
 	pull, err := j.api.Pull(ctx, d.pull.Number)
 	var messages []string
 	if err == nil {

@@ -78,8 +78,12 @@ func (j *job) commentOnPull(ctx context.Context, out record.Outcome, comment ren
 		j.log.info("the pull request has a newer commit, so its comment is left to that commit's runs")
 		// A late failure on an older head can undo a proof, and "fixed" must not stay up.
 		newer := j.pullComment(out.Analysis, out.Ledger, pull.Head.Commit)
-		_, err := j.post(ctx, pull.Number, newer, false, func(now, was standing) bool { return now.head == was.head && now.fixed < was.fixed })
-		return err
+		for _, c := range []render.Comment{comment, newer} {
+			if _, err := j.post(ctx, pull.Number, c, false, func(now, was standing) bool { return now.head == was.head && now.fixed < was.fixed }); err != nil {
+				return err
+			}
+		}
+		return nil
 	}
 	// GitHub cannot make an edit conditional, so this one may have overwritten a
 	// rival's fuller view. Whoever edits last must therefore look again.
@@ -122,6 +126,7 @@ func (j *job) commentOnMerged(ctx context.Context, out record.Outcome, review an
 			continue
 		}
 		comment := j.commentOn(out.Analysis, c.PR, c.Head)
+		comment.Review.Findings = nil // they were the pull request's, and are not news now
 		for _, sibling := range out.Ledger.Claims() {
 			if sibling.PR == c.PR {
 				comment.Verdicts = append(comment.Verdicts, out.Analysis.Judge(sibling))

@@ -37,7 +37,7 @@ func (a *app) analyze() *cobra.Command {
 			return a.printReport(analyzer.Snapshot(&ledger, a.options), false, all, notes)
 		}),
 	}
-	cmd.Flags().BoolVar(&all, "all", false, "list steady tests too")
+	cmd.Flags().BoolVar(&all, "all", false, "list every test, however many are steady")
 	return cmd
 }
 

@@ -65,10 +65,6 @@ func (a *app) getenv(name string) string {
 // Main runs a command, and returns its exit code.
 func Main(ctx context.Context, args, env []string, stdout, stderr io.Writer) int {
 	a := &app{env: env, stdout: stdout, stderr: stderr}
-	if a.getenv("GOMEMLIMIT") == "" {
-		// Near this the collector works harder, so the largest input fits a 512 MB container.
-		debug.SetMemoryLimit(380 << 20)
-	}
 	root := a.root()
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)

@@ -52,7 +52,7 @@ func (a *app) planFor(text string, isRate bool) (analyzer.Plan, error) {
 	}
 	count, err := settings.Count(text)
 	if err != nil {
-		return analyzer.Plan{}, usageError(err.Error())
+		return analyzer.Plan{}, usageError(err.Error() + ", or a known rate after --rate")
 	}
 	if count.Trials() == 0 {
 		return analyzer.Plan{}, usageError("the count has no trials; want failed trials over all trials, such as 24/200")

@@ -25,6 +25,6 @@ Without --repo it reads this repository's history branch if there is one, and el
 			return a.printReport(h.Report(), true, all, h.notes)
 		}),
 	}
-	cmd.Flags().BoolVar(&all, "all", false, "list steady tests too")
+	cmd.Flags().BoolVar(&all, "all", false, "list every test, however many are steady")
 	return cmd
 }

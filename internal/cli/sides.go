@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/flakeodds/flakeodds/analyzer"
 	"github.com/flakeodds/flakeodds/internal/render"
@@ -20,6 +21,9 @@ type side struct {
 
 func newSide(name string, values []string, labels analyzer.Labels) (side, error) {
 	s := side{labels: labels, paths: values}
+	if _, err := settings.Share(values[0]); err == nil && !isFolder(values[0]) {
+		return s, usageError(fmt.Sprintf("--%s %s: a rate alone does not say how well it was measured; give a count, such as 24/200", name, values[0]))
+	}
 	if !slices.ContainsFunc(values, func(v string) bool { return settings.IsCount(v) && !isFolder(v) }) {
 		return s, nil
 	}
@@ -38,6 +42,9 @@ func newSide(name string, values []string, labels analyzer.Labels) (side, error)
 // those after as a pull request's, so that the same rules apply as on GitHub.
 func (a *app) judgeSides(ctx context.Context, names, beforeValues, afterValues []string) error {
 	const pr = 1
+	if at := slices.IndexFunc(names, func(n string) bool { return strings.HasSuffix(n, ".xml") }); at >= 0 {
+		return usageError(fmt.Sprintf("%s looks like a report, not a test; put quotes around the globs of --before and --after", names[at]))
+	}
 	before, err := newSide("before", beforeValues, analyzer.Labels{Time: a.options.Now, Commit: "before", OnDefault: true})
 	if err != nil {
 		return err

@@ -64,7 +64,7 @@ func (a *app) judgeFromHistory(ctx context.Context, names []string, pr int) erro
 		return fmt.Errorf("pull request %d has no claim on record; name the test, as in `flakeodds verdict TestFlush --pr %d`", pr, pr)
 	}
 	if !slices.ContainsFunc(h.ledger.Batches, func(b analyzer.Batch) bool { return b.PR == pr }) {
-		h.notes.Warnings = append(h.notes.Warnings, reports.Note{Message: fmt.Sprintf("no run of pull request %d is on record; check the number, or record one with --pr", pr)})
+		h.notes.Warnings = append(h.notes.Warnings, reports.Note{Message: fmt.Sprintf("no run of pull request %d is on record here; check the number and --repo, or record one with --pr", pr)})
 	}
 	var verdicts []analyzer.Verdict
 	for _, test := range tests {
@@ -88,6 +88,7 @@ func findAll(analysis *analyzer.Analysis, names []string) ([]analyzer.TestID, er
 }
 
 func (a *app) printVerdicts(court render.Court, verdicts []analyzer.Verdict, notes reports.Notes) error {
+	court.Unread = len(notes.Problems)
 	return a.print(result{
 		document: func() render.Document { return court.Verdicts(verdicts) },
 		json:     func(o *render.Object) { o.Verdicts(verdicts) },

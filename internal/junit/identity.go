@@ -66,12 +66,13 @@ func (n namer) test(e element) *analyzer.Test {
 	steadyPaths(&t, s.dialect)
 	t.Name, t.File = cmp.Or(t.Name, "(unnamed)"), strings.TrimPrefix(t.File, fromCheckout)
 
-	if e.named == nil || *e.named != t {
-		// Most tests need no second copy.
-		if e.named = &e.test; t != e.test {
-			named := t
-			e.named = &named
-		}
+	switch {
+	case e.named != nil && *e.named == t:
+	case e.named == nil && t.TestID == e.test.TestID && t.File == e.test.File && t.Line == e.test.Line:
+		e.test, e.named = t, &e.test // most tests need no second copy
+	default:
+		named := t
+		e.named = &named
 	}
 	return e.named
 }

@@ -1,6 +1,8 @@
 package junit
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"runtime"
 	"sync"
@@ -45,10 +47,12 @@ type ingester struct {
 	memo     map[string]*reading
 	key      []byte
 
-	chunk   []byte
-	pending []*reading
-	names   int // bytes of new names in this report
-	fresh   int // new readings in this report, failures aside
+	chunk                 []byte
+	lastChunk             int // its predecessor's size
+	suiteClass, lastClass []byte
+	pending               []*reading
+	names                 int // bytes of new names in this report
+	fresh                 int // new readings in this report, failures aside
 
 	running sync.WaitGroup
 	slots   chan struct{}
@@ -59,6 +63,8 @@ type ingester struct {
 const (
 	chunkBytes = 64 << 10
 	memoCases  = 60_000
+	// A lone huge report gains nothing from the memo, so it fills only a part.
+	memoPerReport = 12_000
 )
 
 func newIngester(describe func(*analyzer.Failure)) *ingester {
@@ -87,7 +93,7 @@ func (in *ingester) add(c *caseText) (*reading, error) {
 		return nil, errLimit("different tests or failures in one report", maxReadings, "split the report")
 	}
 	r := &reading{}
-	if c.result != failed && len(in.memo) < memoCases && len(in.key) < 1<<10 {
+	if c.result != failed && in.fresh <= memoPerReport && len(in.memo) < memoCases && len(in.key) < 1<<10 {
 		in.memo[string(in.key)] = r
 	}
 	in.write(c)
@@ -97,20 +103,33 @@ func (in *ingester) add(c *caseText) (*reading, error) {
 	return r, nil
 }
 
+func (in *ingester) attribute(name string, value []byte) {
+	if len(value) > 0 {
+		in.chunk = append(repair(append(append(append(in.chunk, ' '), name...), `="`...), value), '"')
+	}
+}
+
+// write appends a case. A class that recurs is said once, as its suite's name:
+// go-junit's time goes by the byte, and its tests then share one string.
 func (in *ingester) write(c *caseText) {
-	if in.chunk == nil {
-		in.chunk = append(make([]byte, 0, 4<<10), "<testsuite>"...)
-	}
-	attribute := func(name string, value []byte) {
-		if len(value) > 0 {
-			in.chunk = append(repair(append(append(append(in.chunk, ' '), name...), `="`...), value), '"')
+	inSuite := bytes.Equal(c.class, in.suiteClass)
+	if first := in.chunk == nil; first || !inSuite && (len(c.class) == 0 || bytes.Equal(c.class, in.lastClass)) {
+		if first {
+			in.chunk = make([]byte, 0, in.lastChunk)
+		} else {
+			in.chunk = append(in.chunk, "</testsuite>"...)
 		}
+		in.chunk = append(in.chunk, "<testsuite"...)
+		in.attribute("name", c.class)
+		in.chunk, in.suiteClass, inSuite = append(in.chunk, '>'), append(in.suiteClass[:0], c.class...), true
 	}
-	in.chunk = append(in.chunk, "<testcase"...)
-	attribute("classname", c.class)
-	attribute("name", c.name)
-	attribute("file", c.file)
-	attribute("line", c.line[:min(len(c.line), 9)])
+	in.chunk, in.lastClass = append(in.chunk, "<testcase"...), append(in.lastClass[:0], c.class...)
+	if !inSuite {
+		in.attribute("classname", c.class)
+	}
+	in.attribute("name", c.name)
+	in.attribute("file", c.file)
+	in.attribute("line", c.line[:min(len(c.line), 9)])
 	switch c.result {
 	case passed:
 		in.chunk = append(in.chunk, "/>"...)
@@ -118,8 +137,8 @@ func (in *ingester) write(c *caseText) {
 		in.chunk = append(in.chunk, "><skipped/></testcase>"...)
 	case failed:
 		in.chunk = append(in.chunk, "><failure"...)
-		attribute("type", c.kind)
-		attribute("message", c.message)
+		in.attribute("type", c.kind)
+		in.attribute("message", c.message)
 		in.chunk = append(repair(append(in.chunk, '>'), c.body), "</failure></testcase>"...)
 	}
 }
@@ -129,7 +148,7 @@ func (in *ingester) flush() {
 		return
 	}
 	chunk, readings := append(in.chunk, "</testsuite>"...), in.pending
-	in.chunk, in.pending = nil, nil
+	in.chunk, in.pending, in.lastChunk = nil, nil, cap(chunk)
 	in.slots <- struct{}{}
 	in.running.Go(func() {
 		defer func() { <-in.slots }()
@@ -146,23 +165,32 @@ func (in *ingester) ingest(chunk []byte, readings []*reading) error {
 	if err != nil {
 		return fmt.Errorf("%w; please report this with the file, as it is a fault in flakeodds", err)
 	}
-	for i := range suites[0].Tests {
-		t, r := &suites[0].Tests[i], readings[i]
-		r.test.Class, r.test.Name = t.Classname, t.Name
-		r.test.File, r.test.Line = portablePath(t.Properties["file"]), atoi(t.Properties["line"])
-		switch t.Status {
-		case gojunit.StatusPassed:
-			r.outcome = passed
-		case gojunit.StatusSkipped:
-			r.outcome = skipped
-		case gojunit.StatusFailed, gojunit.StatusError:
-			cause, _ := t.Error.(gojunit.Error) //nolint:errorlint // a field of known type, not a wrapped error
-			f := failure.Describe(cause.Type, cause.Message, cause.Body)
-			in.describe(&f)
-			r.outcome, r.failure = failed, &f
+	for _, suite := range suites {
+		for i := range suite.Tests {
+			in.fill(readings[i], &suite.Tests[i], suite.Name)
 		}
+		readings = readings[len(suite.Tests):]
 	}
 	return nil
+}
+
+func (in *ingester) fill(r *reading, t *gojunit.Test, class string) {
+	if own, ok := t.Properties["classname"]; ok {
+		class = own
+	}
+	r.test.Class, r.test.Name = class, t.Name
+	r.test.File, r.test.Line = portablePath(t.Properties["file"]), atoi(t.Properties["line"])
+	switch t.Status {
+	case gojunit.StatusPassed:
+		r.outcome = passed
+	case gojunit.StatusSkipped:
+		r.outcome = skipped
+	case gojunit.StatusFailed, gojunit.StatusError:
+		cause, _ := errors.AsType[gojunit.Error](t.Error)
+		f := failure.Describe(cause.Type, cause.Message, cause.Body)
+		in.describe(&f)
+		r.outcome, r.failure = failed, &f
+	}
 }
 
 // wait completes every reading that was handed out, and readies the ingester for the next report.

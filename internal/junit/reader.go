@@ -49,7 +49,9 @@ func (r *Reader) Read(in io.Reader) (Report, error) {
 		return Report{}, ingestErr
 	}
 	results, err := r.parser.tally(r.trustNames)
-	clear(r.parser.elements)
+	if clear(r.parser.elements); cap(r.parser.elements) > memoCases {
+		r.parser.elements = nil
+	}
 	return Report{results, r.parser.dated}, err
 }
 

@@ -1,6 +1,7 @@
 package junit
 
 import (
+	"hash/maphash"
 	"strconv"
 	"strings"
 
@@ -17,7 +18,10 @@ type tallier struct {
 
 	results []analyzer.Result
 	cases   []caseLog // beside results
-	index   map[analyzer.TestID]int32
+	// slots is a hash table of one more than each result's index. A map keyed
+	// by id would take ten times the memory, and a third of a repeated run's time.
+	slots []int32
+	seed  maphash.Seed
 }
 
 // A caseLog is what the tallier remembers of the <testcase> elements of one name.
@@ -32,11 +36,9 @@ type caseLog struct {
 func (p *parser) tally(trustNames bool) ([]analyzer.Result, error) {
 	p.settleDialects()
 	p.unmaskPytest()
-	size := min(len(p.elements), 1<<17)
-	t := tallier{
-		suites: p.suites, trustNames: trustNames, index: make(map[analyzer.TestID]int32, size),
-		results: make([]analyzer.Result, 0, size), cases: make([]caseLog, 0, size),
-	}
+	size := min(len(p.elements), MaxTests)
+	t := tallier{suites: p.suites, trustNames: trustNames, results: make([]analyzer.Result, 0, size), cases: make([]caseLog, 0, size)}
+	t.slots, t.seed = make([]int32, 2*size+1), maphash.MakeSeed()
 	names := p.namer()
 	for _, e := range p.elements {
 		t.add(names.test(e), e)
@@ -48,14 +50,19 @@ func (p *parser) tally(trustNames bool) ([]analyzer.Result, error) {
 	return t.results, nil
 }
 
+// find returns the index of a test's result, adding one if need be. The table
+// never fills, as each element adds one result at most.
 func (t *tallier) find(test *analyzer.Test, suite int32) int32 {
-	at, ok := t.index[test.TestID]
-	if !ok {
-		at = int32(len(t.results))
-		t.index[test.TestID] = at
-		t.results, t.cases = append(t.results, analyzer.Result{Test: test}), append(t.cases, caseLog{suite: suite})
+	hash := maphash.String(t.seed, test.Name) + 31*maphash.String(t.seed, test.Class) + 61*maphash.String(t.seed, test.Scope)
+	slot := int(hash % uint64(len(t.slots)))
+	for ; t.slots[slot] != 0; slot = (slot + 1) % len(t.slots) {
+		if at := t.slots[slot] - 1; t.results[at].Test.TestID == test.TestID {
+			return at
+		}
 	}
-	return at
+	t.results, t.cases = append(t.results, analyzer.Result{Test: test}), append(t.cases, caseLog{suite: suite})
+	t.slots[slot] = int32(len(t.results))
+	return t.slots[slot] - 1
 }
 
 func (t *tallier) add(test *analyzer.Test, e element) {

@@ -47,7 +47,7 @@ func Run(ctx context.Context, store *history.Store, job Job) (Outcome, error) {
 	}
 	update.Finish = func(l *analyzer.Ledger) history.Pages {
 		ledger, out.Analysis = l, job.analyze(l)
-		pages := render.NewPages(out.Analysis.Report(), job.Site)
+		pages := render.NewPages(out.Analysis, job.Site)
 		return history.Pages{Stamp: pages.Stamp(), Draw: pages.Draw}
 	}
 	var err error

@@ -101,7 +101,7 @@ func unknownClaim(d *Document, e *analyzer.NameError) {
 	for _, id := range e.Candidates {
 		candidates = append(candidates, words.Code("Fixes-flake: "+id.String()))
 	}
-	d.add(paragraph{lead: "Next:", body: "correct the claim, and re-run this job. Did you mean:"}, candidates)
+	d.add(paragraph{lead: "Next:", body: "correct the claim in the description, and re-run this job. Did you mean:"}, candidates)
 }
 
 func (c Comment) footer(d *Document) {

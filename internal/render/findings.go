@@ -13,6 +13,9 @@ func (c Comment) Reading(f analyzer.Finding) string {
 	if c.NoHistory && f.Reading == analyzer.ReadingNoHistory {
 		return "Cannot tell without the history"
 	}
+	if slices.ContainsFunc(c.Verdicts, func(v analyzer.Verdict) bool { return v.Test == f.Summary.Test && v.Outcome == analyzer.Refuted }) {
+		return "The claimed fix did not hold"
+	}
 	switch f.Reading {
 	case analyzer.ReadingNotATest:
 		if f.Summary.Kind == analyzer.KindBuild {
@@ -110,6 +113,10 @@ func (c Comment) failuresHeadline() heading {
 			parts = append(parts, sort.text(sort.n))
 		}
 	}
+	title := words.List(parts, "and", len(parts))
+	if len(parts) > 1 {
+		title = words.Count(len(findings), "test") + " failed: " + title
+	}
 	switch {
 	case len(c.Review.MassFailures) > 0:
 		return heading{3, "❌", "Most tests of a job failed at once"}
@@ -118,8 +125,8 @@ func (c Comment) failuresHeadline() heading {
 	case c.NoHistory:
 		return heading{3, "❌", words.Count(len(findings), "test") + " failed, and the history is out of reach"}
 	case slices.ContainsFunc(findings, analyzer.Finding.NeedsAuthor):
-		return heading{3, "❌", words.List(parts, "and", len(parts))}
+		return heading{3, "❌", title}
 	default:
-		return heading{3, "🎲", words.List(parts, "and", len(parts)) + "; nothing points to this change"}
+		return heading{3, "🎲", title + "; nothing points to this change"}
 	}
 }

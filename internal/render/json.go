@@ -2,9 +2,11 @@ package render
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/json"
+	"errors"
 	"io"
+	"strconv"
+	"strings"
 
 	"github.com/flakeodds/flakeodds/analyzer"
 	"github.com/flakeodds/flakeodds/internal/reports"
@@ -16,53 +18,61 @@ const schema = 1
 // An Object writes one JSON result, a field at a time and a list item a line,
 // so that a hundred thousand tests need no copy in memory.
 type Object struct {
-	out     *bufio.Writer
-	scratch bytes.Buffer
-	encoder *json.Encoder
-	err     error
+	out *bufio.Writer
+	err error
 }
 
 // NewObject starts a result.
 func NewObject(w io.Writer) *Object {
 	o := &Object{out: bufio.NewWriterSize(w, 64<<10)}
-	o.encoder = json.NewEncoder(&o.scratch)
-	o.encoder.SetEscapeHTML(false)
-	o.write(`{"schema": `)
-	encode(o, schema)
+	o.write(`{"schema": ` + strconv.Itoa(schema))
 	return o
 }
 
 // write leaves errors to the final Flush, which returns the first.
 func (o *Object) write(text string) { _, _ = o.out.WriteString(text) }
 
-func encode[T any](o *Object, value T) {
-	o.scratch.Reset()
-	if err := o.encoder.Encode(value); err != nil {
-		o.err = err
-	}
+func encode[T any](o *Object, value T) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	o.err = errors.Join(o.err, encoder.Encode(value))
 	// The runner obeys "##[" anywhere in a logged line. It can only be inside a string.
-	text := bytes.TrimSuffix(o.scratch.Bytes(), []byte("\n"))
-	if bytes.Contains(text, []byte("##[")) {
-		text = bytes.ReplaceAll(text, []byte("##["), []byte(`##\u005b`))
+	return strings.ReplaceAll(strings.TrimSuffix(text.String(), "\n"), "##[", `##\u005b`)
+}
+
+// text writes a string, after the punctuation and the name that lead to it.
+func (o *Object) text(lead, value string) {
+	o.write(lead)
+	for i := range len(value) {
+		if c := value[i]; c < ' ' || c > '~' || c == '"' || c == '\\' || c == '#' {
+			o.write(encode(o, value))
+			return
+		}
 	}
-	_, _ = o.out.Write(text)
+	o.write(`"`)
+	o.write(value)
+	o.write(`"`)
 }
 
 // Field adds one value.
 func Field[T any](o *Object, name string, value T) {
-	o.write(",\n \"" + name + "\": ")
-	encode(o, value)
+	o.write(",\n \"" + name + "\": " + encode(o, value))
 }
 
 // List adds a list, converting each item as it is written.
 func List[From, To any](o *Object, name string, items []From, convert func(*From) To) {
+	o.list(name, len(items), func(i int) { o.write(encode(o, convert(&items[i]))) })
+}
+
+func (o *Object) list(name string, length int, item func(i int)) {
 	o.write(",\n \"" + name + "\": [")
-	for i := range items {
+	for i := range length {
 		if i > 0 {
 			o.write(",")
 		}
 		o.write("\n  ")
-		encode(o, convert(&items[i]))
+		item(i)
 	}
 	o.write("]")
 }

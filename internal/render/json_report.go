@@ -1,16 +1,15 @@
 package render
 
-import "github.com/flakeodds/flakeodds/analyzer"
+import (
+	"strconv"
 
+	"github.com/flakeodds/flakeodds/analyzer"
+)
+
+// testJSON is what follows a test's id, classname, name, scope, file and line.
 type testJSON struct {
-	ID        string        `json:"id"`
-	Classname string        `json:"classname"`
-	Name      string        `json:"name"`
-	Scope     string        `json:"scope,omitempty"`
-	Kind      analyzer.Kind `json:"kind,omitempty"`
-	File      string        `json:"file,omitempty"`
-	Line      int           `json:"line,omitempty"`
-	Dialect   string        `json:"dialect,omitempty"`
+	Kind    analyzer.Kind `json:"kind,omitempty"`
+	Dialect string        `json:"dialect,omitempty"`
 	tallyJSON
 	Rate       float64         `json:"rate"`
 	Low        float64         `json:"low"`
@@ -61,17 +60,14 @@ type fixJSON struct {
 	Luck   float64 `json:"luck"`
 }
 
-func testOf(s *analyzer.Summary) *testJSON {
-	t := &testJSON{
-		ID: s.Test.String(), Classname: s.Test.Class, Name: s.Test.Name, Scope: s.Test.Scope, Kind: s.Kind,
-		File: s.Test.File, Line: s.Test.Line, Dialect: s.Test.Dialect, tallyJSON: tallyJSON(s.Tally),
+func testOf(s *analyzer.Summary) testJSON {
+	t := testJSON{
+		Kind: s.Kind, Dialect: s.Test.Dialect, tallyJSON: tallyJSON(s.Tally),
 		Rate: s.Fraction.Rate(), Low: s.Fraction.Low, High: s.Fraction.High, Status: s.Status,
 		Branches: tallyJSON(s.Branches), Uncounted: tallyJSON(s.Uncounted),
 	}
 	for _, c := range s.ByCondition {
-		if len(c.Conditions) > 0 || len(s.ByCondition) > 1 {
-			t.Conditions = append(t.Conditions, conditionJSON{conditionsJSON(c.Conditions), tallyJSON(c.Tally)})
-		}
+		t.Conditions = append(t.Conditions, conditionJSON{conditionsJSON(c.Conditions), tallyJSON(c.Tally)})
 	}
 	if c := s.Course; c != nil {
 		t.courseJSON = &courseJSON{Onset: onsetOf(c.Onset), Recurrence: c.Recurrence}
@@ -88,6 +84,36 @@ func testOf(s *analyzer.Summary) *testJSON {
 	return t
 }
 
+// tests writes the list. Most tests differ from the one before only in their
+// names, so the rest is encoded again only when it changes.
+func (o *Object) tests(all []analyzer.Summary) {
+	var rest string
+	o.list("tests", len(all), func(i int) {
+		s := &all[i]
+		o.text(`{"id":`, s.Test.String())
+		o.text(`,"classname":`, s.Test.Class)
+		o.text(`,"name":`, s.Test.Name)
+		if s.Test.Scope != "" {
+			o.text(`,"scope":`, s.Test.Scope)
+		}
+		if s.Test.File != "" {
+			o.text(`,"file":`, s.Test.File)
+		}
+		if s.Test.Line != 0 {
+			o.write(`,"line":` + strconv.Itoa(s.Test.Line))
+		}
+		if i == 0 || !alike(s, &all[i-1]) {
+			rest = "," + encode(o, testOf(s))[len("{"):]
+		}
+		o.write(rest)
+	})
+}
+
+func alike(a, b *analyzer.Summary) bool {
+	return a.Course == nil && b.Course == nil && len(a.ByCondition)+len(b.ByCondition) == 0 && a.Kind == b.Kind &&
+		a.Test.Dialect == b.Test.Dialect && a.Tally == b.Tally && a.Branches == b.Branches && a.Uncounted == b.Uncounted
+}
+
 type massFailureJSON struct {
 	Failed int              `json:"failed"`
 	Tests  int              `json:"tests"`
@@ -98,7 +124,7 @@ type massFailureJSON struct {
 func (o *Object) Report(r analyzer.Report) {
 	Field(o, "confidence", r.Options.Confidence)
 	o.Totals(r.Totals, r.Batches)
-	List(o, "tests", r.Tests, testOf)
+	o.tests(r.Tests)
 	List(o, "mass_failures", r.MassFailures, func(m *analyzer.MassFailure) massFailureJSON { return massFailureJSON{m.Failed, m.Tests, m.Labels} })
 }
 
@@ -120,5 +146,5 @@ func (o *Object) Review(r analyzer.Review) {
 // Nothing adds the fields of a report for which no file could be read.
 func (o *Object) Nothing() {
 	o.Totals(analyzer.Tally{}, 0)
-	List(o, "tests", nil, testOf)
+	o.tests(nil)
 }

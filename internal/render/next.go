@@ -14,6 +14,9 @@ func (c Court) next(v analyzer.Verdict) string {
 	merged := v.Claim.Merge != ""
 	switch v.Outcome {
 	case analyzer.Fixed:
+		if c.Unread > 0 {
+			return "mend what could not be read, and judge again."
+		}
 		if c.Offline || merged {
 			return "nothing more is needed."
 		}
@@ -24,7 +27,7 @@ func (c Court) next(v analyzer.Verdict) string {
 		if c.Offline || merged {
 			return "read the failure, and try another fix."
 		}
-		return "read the failure, and push another fix. Its passes are then counted afresh."
+		return "read the failure, and push another fix. The count of passes then starts again."
 	case analyzer.NotRun:
 		return nextIfAbsent[v.Absence] + c.orWithdraw(v)
 	default:
@@ -66,13 +69,13 @@ func (c Court) howToGetPasses(v analyzer.Verdict) string {
 	case n > 1 && n <= fewReruns:
 		advice = fmt.Sprintf("re-run the test job %d more times.", n)
 	default:
-		advice = fmt.Sprintf("run it %s%s%s, each in a job of its own: add a `repeat` key with that many values to the job's matrix.",
-			words.Count(v.PassesMissing, "more time"), missingWhere(v), takes(v.TimeMissing))
+		advice = fmt.Sprintf("run it %s%s%s, each in a job of its own: add `repeat: [1, 2, …, %d]` to the job's matrix.",
+			words.Count(v.PassesMissing, "more time"), missingWhere(v), takes(v.TimeMissing), v.PassesMissing)
 	}
 	if c.MustProve {
 		return advice
 	}
-	return fmt.Sprintf("%s Or merge: runs on %s keep counting.", advice, c.main())
+	return fmt.Sprintf("%s Or merge it unproven: runs on %s keep counting.", advice, c.main())
 }
 
 // missingWhere names the conditions under which passes are missing.

@@ -62,7 +62,7 @@ func totals(t analyzer.Tally, batches int) string {
 	text := fmt.Sprintf("%s in %s: %s passed, %s failed", words.Count(t.Trials(), "trial"), words.Count(batches, "batch"),
 		words.Number(t.Passed), words.Number(t.Failed))
 	if t.Skipped > 0 {
-		text += ", and " + words.Count(t.Skipped, "skip")
+		return text + "; " + words.Number(t.Skipped) + " more skipped."
 	}
 	return text + "."
 }

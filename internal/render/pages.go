@@ -18,8 +18,9 @@ type Pages struct {
 	listed []analyzer.Summary
 }
 
-// NewPages prepares the pages of a report.
-func NewPages(r analyzer.Report, site Site) Pages {
+// NewPages prepares the pages of an analysis.
+func NewPages(a *analyzer.Analysis, site Site) Pages {
+	r := a.Report()
 	listed := slices.DeleteFunc(slices.Clone(r.Tests[:noteworthy(r.Tests, false)]), func(s analyzer.Summary) bool { return s.Kind == analyzer.KindParent })
 	return Pages{r, site, listed}
 }

@@ -16,6 +16,8 @@ type Court struct {
 	Offline bool
 	// MustProve says that the pull request cannot merge until its claims are fixed.
 	MustProve bool
+	// Unread is how many reports could not be read. One of them may have held a failure.
+	Unread int
 }
 
 // fewReruns is as often as anyone will click "Re-run".
@@ -39,11 +41,14 @@ func (c Court) verdict(d *Document, v analyzer.Verdict, all []analyzer.Verdict) 
 		d.add(c.verdictTable(v))
 	}
 	d.say(c.reason(v)...)
-	if len(v.Caveats) > 0 {
-		var caveats list
-		for _, caveat := range v.Caveats {
-			caveats = append(caveats, caveat.Message)
-		}
+	var caveats list
+	for _, caveat := range v.Caveats {
+		caveats = append(caveats, caveat.Message)
+	}
+	if c.Unread > 0 && v.Outcome != analyzer.Refuted {
+		caveats = append(caveats, fmt.Sprintf("⚠️ %s could not be read, and may hold a failure that would change this verdict.", words.Count(c.Unread, "report")))
+	}
+	if len(caveats) > 0 {
 		d.add(caveats)
 	}
 	d.add(paragraph{lead: "Next:", body: c.next(v)})
@@ -81,7 +86,7 @@ func (c Court) headline(v analyzer.Verdict, name string) heading {
 		return heading{3, "⏳", fmt.Sprintf("%s is not shown fixed yet: %s needed", name, words.Count(v.PassesMissing, "more pass"))}
 	case analyzer.Refuted:
 		if v.Recurrence {
-			return heading{3, "❌", name + " is flaky again: it failed after its fix was proven"}
+			return heading{3, "❌", name + " is flaky again: it failed after it was called fixed"}
 		}
 		return heading{3, "❌", name + " is not fixed: it failed again"}
 	case analyzer.NotRun:
@@ -141,7 +146,7 @@ func (c Court) reason(v analyzer.Verdict) []string {
 	case analyzer.Fixed:
 		return []string{
 			fmt.Sprintf("An unfixed test would pass %s only %s of the time, and the bar is %s. So the change made a difference.", passes, chanceAgainst(v.Luck, v.Bar), bar(v.Bar)),
-			fmt.Sprintf("A rarer flake could remain: taken alone, these passes allow a failure rate of up to %s, and further passes lower that.", words.Percent(v.RemainingRate)),
+			fmt.Sprintf("Passes can never rule out a rarer flake. So far they put any that remains below %s, and each further pass lowers that.", words.Percent(v.RemainingRate)),
 		}
 	case analyzer.Unproven:
 		if v.After.Trials == 0 {
@@ -153,7 +158,7 @@ func (c Court) reason(v analyzer.Verdict) []string {
 		}
 		return []string{first, fmt.Sprintf("%s would bring that under %s.", words.Count(v.PassesMissing, "more pass"), bar(v.Bar))}
 	case analyzer.Refuted:
-		return []string{c.whereItFailed(v), likenesses[v.Likeness], "Passing re-runs of the same code do not undo a failure."}
+		return []string{c.whereItFailed(v), likenesses[v.Likeness], rarer(v), "Passing re-runs of the same code do not undo a failure."}
 	case analyzer.NotRun:
 		if v.RenamedTo != nil {
 			return []string{fmt.Sprintf("It is missing from the reports, and %s is new. Passes under another name do not count.", words.Code(v.RenamedTo.String()))}
@@ -162,6 +167,13 @@ func (c Court) reason(v analyzer.Verdict) []string {
 	default:
 		return []string{"Passes show a fix only if the test is known to fail now and then without it."}
 	}
+}
+
+func rarer(v analyzer.Verdict) string {
+	if v.Before.Failed > 0 && v.After.High < v.Before.Low {
+		return "It does fail less often than before."
+	}
+	return ""
 }
 
 var likenesses = map[analyzer.Likeness]string{

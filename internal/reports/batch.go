@@ -41,27 +41,25 @@ func (b Batch) Results() []analyzer.Result {
 }
 
 // mostSources bounds the digests that are stored for a batch.
-const mostSources = 256
+const mostSources, fewFiles = 256, 32
 
 // sources divides a batch into the parts that a re-run or a build cache can
 // bring back unchanged: its loose files, and its folders that hold reports.
 // Too many of those are gathered by top folder, and then into one.
 func sources(files []read, folder string) []history.Source {
-	top := func(name string) string {
-		first, _, _ := strings.Cut(strings.TrimPrefix(name, folder+"/"), "/")
+	top := func(f read) string {
+		first, _, _ := strings.Cut(strings.TrimPrefix(f.name, folder+"/"), "/")
 		return path.Join(folder, first)
 	}
+	finest := func(f read) string {
+		// A stale file shows by its timestamp, which is worth a digest while there are few.
+		if f.name == top(f) || f.Dated && len(files) <= fewFiles {
+			return f.name
+		}
+		return path.Dir(f.name)
+	}
 	var found []history.Source
-	for _, nameOf := range []func(string) string{
-		func(name string) string {
-			if name == top(name) {
-				return name
-			}
-			return path.Dir(name)
-		},
-		top,
-		func(string) string { return folder },
-	} {
+	for _, nameOf := range []func(read) string{finest, top, func(read) string { return folder }} {
 		if found = gather(files, nameOf); len(found) <= mostSources {
 			break
 		}
@@ -69,11 +67,11 @@ func sources(files []read, folder string) []history.Source {
 	return found
 }
 
-func gather(files []read, nameOf func(string) string) []history.Source {
+func gather(files []read, nameOf func(read) string) []history.Source {
 	var found []history.Source
 	index, digested := map[string]int{}, map[string][]byte{}
 	for _, f := range files {
-		name := nameOf(f.name)
+		name := nameOf(f)
 		if _, ok := index[name]; !ok {
 			index[name] = len(found)
 			found = append(found, history.Source{Name: path.Join(f.fixed, name), Results: slices.Clip(f.Results)})

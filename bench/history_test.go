@@ -1,0 +1,199 @@
+//go:build linux
+
+package bench
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/flakeodds/flakeodds/analyzer"
+	"github.com/flakeodds/flakeodds/history"
+	"github.com/flakeodds/flakeodds/internal/failure"
+	"github.com/flakeodds/flakeodds/internal/hubtest"
+	"github.com/flakeodds/flakeodds/internal/render"
+)
+
+var now = time.Date(2026, 4, 20, 0, 0, 0, 0, time.UTC)
+
+func (s suite) commit() string {
+	return fmt.Sprintf("%016x%016x%08x", s.Uint64(), s.Uint64(), s.Uint32())
+}
+
+// entries makes one default-branch commit for each batch, all within the window.
+func (s suite) entries(batches int) []history.Entry {
+	var steady []analyzer.Result
+	flakes := map[int]*analyzer.Test{}
+	for i := range s.tests {
+		test := &analyzer.Test{TestID: analyzer.TestID{Class: class(i), Name: name(i)}, Dialect: "gotestsum"}
+		switch {
+		case flaky(i):
+			flakes[i] = test
+		case skipped(i):
+			steady = append(steady, analyzer.Result{Test: test, Tally: analyzer.Tally{Skipped: 1}})
+		default:
+			steady = append(steady, analyzer.Result{Test: test, Tally: analyzer.Tally{Passed: 1}})
+		}
+	}
+	entries, parent := make([]history.Entry, batches), ""
+	for n := range entries {
+		var varying []analyzer.Result
+		for i := range s.tests {
+			if !flaky(i) {
+				continue
+			}
+			r := analyzer.Result{Test: flakes[i], Tally: analyzer.Tally{Passed: 1}, Millis: int32(1000 * s.seconds(i))}
+			if s.fails(i) {
+				f := failure.Describe("", "Failed", s.failure(i))
+				f.Millis = 5000 + s.IntN(50)
+				r = analyzer.Result{Test: flakes[i], Tally: analyzer.Tally{Failed: 1}, Red: true, Failures: []analyzer.Failure{f}}
+			}
+			varying = append(varying, r)
+		}
+		at := now.Add(-time.Duration(batches-n) * (89 * 24 * time.Hour / time.Duration(batches))).Truncate(time.Second)
+		entries[n] = history.Entry{
+			Labels: analyzer.Labels{
+				Time: at, Commit: s.commit(), CommitTime: at.Add(-time.Duration(s.IntN(200)) * time.Second), Parent: parent, Branch: "main", OnDefault: true,
+				Workflow: "CI", Run: strconv.Itoa(19e9 + n*9973 + s.IntN(9973)), Attempt: 1, Conditions: analyzer.Conditions{"job": "test"},
+			},
+			Sources: []history.Source{{Digest: s.commit()[:12], Results: steady}, {Results: varying}},
+		}
+		parent = entries[n].Labels.Commit
+	}
+	return entries
+}
+
+// fill writes a whole history in one commit.
+func fill(b *testing.B, s suite, batches int) (*hubtest.Hub, *analyzer.Ledger) {
+	b.Helper()
+	hub := hubtest.New(b, "main")
+	store, err := history.Open(b.Context(), history.Config{Repo: hub.Dir, Env: hubtest.Env()})
+	must(b, err)
+	defer store.Close()
+	receipt, err := store.Write(b.Context(), history.Update{Entries: s.entries(batches), Time: now})
+	must(b, err)
+	return hub, receipt.Ledger
+}
+
+// action measures the whole step on a pull request with a claim: read, fetch, record, push and comment.
+func action(b *testing.B, binary string, tests, batches int) cost {
+	b.Helper()
+	s, dir := newSuite(tests), b.TempDir()
+	hub, _ := fill(b, s, batches)
+	pull := &hubtest.Pull{Number: 1, Body: "Fixes-flake: " + name(37), Head: s.commit(), Branch: "fix", Base: s.commit(), BaseBranch: "main"}
+	hub.Do(func() { hub.Pulls[1] = pull })
+	event, err := json.Marshal(pull.JSON())
+	must(b, err)
+	must(b, os.WriteFile(filepath.Join(dir, "event"), fmt.Appendf(nil, `{"repository":{"default_branch":"main"},"pull_request":%s}`, event), 0o600))
+
+	var costs []cost
+	for run := range rounds {
+		s.write(b, filepath.Join(dir, "junit.xml"), 0)
+		c, out := measure(b, dir, append(hubtest.Env(),
+			"FLAKEODDS_NOW="+now.AddDate(0, 0, run).Format(time.RFC3339), // a new day redraws the pages
+			"INPUT_REPORTS=junit.xml", "INPUT_GITHUB-TOKEN="+hubtest.Token, "GITHUB_SERVER_URL="+hub.URL, "GITHUB_API_URL="+hub.API,
+			"GITHUB_REPOSITORY="+hubtest.Repository, "GITHUB_EVENT_NAME=pull_request", "GITHUB_EVENT_PATH=event", "GITHUB_SHA="+s.commit(), "GITHUB_JOB=test",
+			"GITHUB_RUN_ID="+strconv.Itoa(run+1), "GITHUB_OUTPUT=output", "GITHUB_STEP_SUMMARY=summary",
+		), binary, "action")
+		if !bytes.Contains(out, []byte("Recorded")) || len(hub.BotComments(1, false)) != 1 {
+			b.Fatalf("the step did not do its job:\n%s", out)
+		}
+		costs = append(costs, c)
+	}
+	return typical(costs)
+}
+
+func BenchmarkAction(b *testing.B) {
+	binary := build(b)
+	var base cost
+	for _, size := range [][2]int{{10_000, 2000}, {10_000, 20_000}, {100_000, 2000}} {
+		b.Run(fmt.Sprintf("%d_tests_by_%d_batches", size[0], size[1]), func(b *testing.B) {
+			c := action(b, binary, size[0], size[1])
+			if report(b, c); base == (cost{}) {
+				base = c
+			}
+			b.ReportMetric(c.CPU.Seconds()/base.CPU.Seconds(), "times-the-first-cpu")
+			b.ReportMetric(c.Wall.Seconds()/base.Wall.Seconds(), "times-the-first-wall")
+		})
+	}
+}
+
+// BenchmarkHistorySize packs a history of one commit a batch. Files are only
+// appended to, so it replays a finished history a line at a time, and draws the
+// pages whenever a writer would have.
+func BenchmarkHistorySize(b *testing.B) {
+	hub, ledger := fill(b, newSuite(10_000), 2000)
+	packed := hubtest.New(b, "main")
+	importer := exec.CommandContext(b.Context(), "git", "fast-import", "--quiet")
+	importer.Dir, importer.Env = packed.Dir, hubtest.Env()
+	script, err := importer.StdinPipe()
+	must(b, err)
+	must(b, importer.Start())
+
+	replay := replay{script: script, whole: ledger}
+	paths := strings.Fields(hub.Git("ls-tree", "-r", "--name-only", history.DefaultBranch, "v1"))
+	for _, path := range paths {
+		if !strings.Contains(path, "/batches/") {
+			continue
+		}
+		files, page := map[string]string{}, ""
+		for _, other := range paths {
+			if strings.HasPrefix(other, filepath.Dir(filepath.Dir(path))+"/tests/") {
+				files[other] = hub.Git("show", history.DefaultBranch+":"+other) + "\n"
+			}
+		}
+		for line := range strings.Lines(hub.Git("show", history.DefaultBranch+":"+path) + "\n") {
+			page += line
+			files[path] = page
+			replay.commit(files)
+			clear(files)
+		}
+	}
+	must(b, script.Close())
+	must(b, importer.Wait())
+	packed.Git("repack", "-a", "-d", "-f", "-q")
+	packs, err := filepath.Glob(filepath.Join(packed.Dir, "objects/pack/*.pack"))
+	must(b, err)
+	info, err := os.Stat(packs[0])
+	must(b, err)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(info.Size())/1e6, "packed-MB")
+	b.ReportMetric(float64(replay.batches), "commits")
+	b.ReportMetric(float64(replay.drawings), "redrawings")
+}
+
+type replay struct {
+	script            io.Writer
+	whole             *analyzer.Ledger
+	batches, drawings int
+	stamp             string
+}
+
+func (r *replay) commit(files map[string]string) {
+	r.batches++
+	soFar := *r.whole
+	soFar.Batches = slices.Clip(soFar.Batches[:r.batches])
+	at := soFar.Batches[r.batches-1].Time
+	site := render.Site{URL: "https://github.com/acme/shop", HistoryBranch: history.DefaultBranch}
+	if pages := render.NewPages(analyzer.New(&soFar, analyzer.Options{Now: at}), site); pages.Stamp() != r.stamp {
+		r.stamp, r.drawings = pages.Stamp(), r.drawings+1
+		files[".drawn"] = r.stamp
+		for path, content := range pages.Draw() {
+			files[path] = string(content)
+		}
+	}
+	const message = "Record 1 batch [skip ci]\n"
+	fmt.Fprintf(r.script, "commit refs/heads/main\ncommitter %s <41898282+github-actions[bot]@users.noreply.github.com> %d +0000\ndata %d\n%s", hubtest.Bot, at.Unix(), len(message), message)
+	for path, content := range files {
+		fmt.Fprintf(r.script, "M 100644 inline %s\ndata %d\n%s\n", path, len(content), content)
+	}
+}

@@ -1,0 +1,108 @@
+//go:build linux
+
+// Package bench measures the built binary on inputs that it makes. Run it with .ci/bench.
+package bench
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// A cost is what a command and its children used.
+type cost struct {
+	Wall, CPU time.Duration
+	PeakMB    float64 // of the largest process
+}
+
+const costFile = "FLAKEODDS_BENCH_COST"
+
+// TestMain doubles as a small launcher. Linux counts the memory of the process
+// that starts a command in that command's peak, and the benchmark's is large.
+func TestMain(m *testing.M) {
+	if os.Getenv(costFile) == "" {
+		os.Exit(m.Run())
+	}
+	cmd := exec.CommandContext(context.Background(), os.Args[1], os.Args[2:]...)
+	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+	start := time.Now()
+	err := cmd.Run()
+	if err == nil {
+		usage, _ := cmd.ProcessState.SysUsage().(*syscall.Rusage)
+		text, _ := json.Marshal(cost{time.Since(start), cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), float64(usage.Maxrss) * 1024 / 1e6})
+		err = os.WriteFile(os.Getenv(costFile), text, 0o600)
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func must(b *testing.B, err error) {
+	b.Helper()
+	if err != nil {
+		b.Fatal(err)
+	}
+}
+
+func build(b *testing.B) string {
+	b.Helper()
+	binary := filepath.Join(b.TempDir(), "flakeodds")
+	must(b, exec.CommandContext(b.Context(), "go", "build", "-o", binary, "../cmd/flakeodds").Run())
+	return binary
+}
+
+// measure runs a command in dir, and returns its cost and its output.
+func measure(b *testing.B, dir string, env []string, args ...string) (cost, []byte) {
+	b.Helper()
+	self, err := os.Executable()
+	must(b, err)
+	scratch := b.TempDir()
+	out, err := os.Create(filepath.Join(scratch, "out"))
+	must(b, err)
+	defer out.Close()
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(b.Context(), self, args...)
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, append(slices.Clip(env), costFile+"="+filepath.Join(scratch, "cost")), out, &stderr
+	if err := cmd.Run(); err != nil {
+		b.Fatalf("%v: %v\n%s", args, err, &stderr)
+	}
+	var c cost
+	text, err := os.ReadFile(filepath.Join(scratch, "cost"))
+	must(b, err)
+	must(b, json.Unmarshal(text, &c))
+	text, err = os.ReadFile(out.Name())
+	must(b, err)
+	return c, text
+}
+
+// rounds is how often each command is run.
+const rounds = 5
+
+// typical returns the median times and the highest peak.
+func typical(costs []cost) cost {
+	var c cost
+	slices.SortFunc(costs, func(x, y cost) int { return cmp.Compare(x.Wall, y.Wall) })
+	c.Wall = costs[len(costs)/2].Wall
+	slices.SortFunc(costs, func(x, y cost) int { return cmp.Compare(x.CPU, y.CPU) })
+	c.CPU = costs[len(costs)/2].CPU
+	c.PeakMB = slices.MaxFunc(costs, func(x, y cost) int { return cmp.Compare(x.PeakMB, y.PeakMB) }).PeakMB
+	return c
+}
+
+func report(b *testing.B, c cost) {
+	b.Helper()
+	b.ReportMetric(0, "ns/op") // it would include making the input
+	b.ReportMetric(c.Wall.Seconds(), "wall-s")
+	b.ReportMetric(c.CPU.Seconds(), "cpu-s")
+	b.ReportMetric(c.PeakMB, "peak-MB")
+}
