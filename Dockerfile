@@ -5,7 +5,9 @@ COPY analyzer analyzer
 COPY history history
 COPY internal internal
 COPY cmd cmd
-RUN CGO_ENABLED=0 go build -trimpath -buildvcs=false -ldflags='-s -w' -o /flakeodds ./cmd/flakeodds
+ARG VERSION
+RUN CGO_ENABLED=0 go build -trimpath -buildvcs=false \
+    -ldflags="-s -w -X github.com/flakeodds/flakeodds/internal/cli.version=$VERSION" -o /flakeodds ./cmd/flakeodds
 
 FROM debian:bookworm-slim
 RUN apt-get update \

@@ -7,6 +7,9 @@ branding:
 inputs:
   reports:
     description: JUnit XML files, folders or globs, one a line. {name} in a glob captures a condition, and a line that starts with ! leaves files out.
+  artifacts:
+    description: On workflow_run, the names of the artifacts to download where reports matches nothing. {name} captures a condition.
+    default: "*"
   github-token:
     description: The token for the history branch and the comment.
     default: ${{ github.token }}
@@ -22,6 +25,9 @@ inputs:
     default: auto
   comment-author:
     description: The login that a GitHub App's token comments as, such as my-app[bot].
+  review-comment:
+    description: Also keep each verdict as a review comment on the test's file, if the diff touches it.
+    default: "false"
   require-proof:
     description: Fail the step unless every claim is fixed.
     default: "false"
@@ -59,6 +65,8 @@ outputs:
     description: How many tests are flaky on the default branch.
   json-file:
     description: The path of the whole result as JSON, from the workspace.
+  batch-file:
+    description: If the history could not be written, the path of a file that flakeodds record accepts later.
 
 runs:
   using: docker

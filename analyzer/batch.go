@@ -29,6 +29,8 @@ type Labels struct {
 	Attempt    int        `json:"attempt,omitempty"`
 	Folder     string     `json:"folder,omitempty"`
 	Conditions Conditions `json:"cond,omitempty"`
+	// Collector says who recorded the run from its artifacts, if it did not itself.
+	Collector string `json:"collector,omitempty"`
 
 	// Pair joins the two sides of a run that alternated old and new code.
 	Pair string `json:"pair,omitempty"`

@@ -31,19 +31,21 @@ type evidence struct {
 
 // weigh applies the three corrections. Failures in after are not looked at.
 func (a *Analysis) weigh(before, after runs) evidence {
-	e := evidence{keys: map[string]bool{}}
+	groups := before.byGroup()
+	e := evidence{keys: a.keysOf(groups)}
 	strata := map[string]*stratum{}
-	for _, group := range before.byGroup() {
-		st := &stratum{conditions: a.groups[group[0].group].conditions, before: group}
-		for key := range st.conditions {
-			e.keys[key] = true
+	var all []*stratum
+	for _, group := range groups {
+		conditions := e.project(a.groups[group[0].group].conditions)
+		if st := strata[conditions.key()]; st != nil {
+			st.before = slices.Concat(st.before, group)
+			continue
 		}
-		strata[st.conditions.key()] = st
-		// Where it only ever failed it was broken, and mending that must not clear a flake elsewhere.
-		if group.tally().mixed() {
-			e.failing = append(e.failing, st)
-		}
+		all = append(all, &stratum{conditions: conditions, before: group})
+		strata[conditions.key()] = all[len(all)-1]
 	}
+	// Where it only ever failed it was broken, and mending that must not clear a flake elsewhere.
+	e.failing = slices.DeleteFunc(all, func(st *stratum) bool { return !st.before.tally().mixed() })
 	for _, group := range after.byGroup() {
 		st := strata[e.project(a.groups[group[0].group].conditions).key()]
 		if st != nil && slices.Contains(e.failing, st) {
@@ -57,6 +59,23 @@ func (a *Analysis) weigh(before, after runs) evidence {
 		st.sum()
 	}
 	return e
+}
+
+// keysOf returns the conditions that a baseline has. Artifacts do not say which
+// job made them, so "job" is left out if a backfilled run lacks it.
+func (a *Analysis) keysOf(groups []runs) map[string]bool {
+	keys, jobless := map[string]bool{}, false
+	for _, group := range groups {
+		conditions := a.groups[group[0].group].conditions
+		for key := range conditions {
+			keys[key] = true
+		}
+		jobless = jobless || conditions["job"] == "" && group[0].Collector != ""
+	}
+	if jobless {
+		delete(keys, "job")
+	}
+	return keys
 }
 
 // project drops the keys that the baseline lacks, as it cannot differ in them.

@@ -40,6 +40,7 @@ func (st *state) admit(entries []Entry, r *Receipt) {
 			}
 		}
 	}
+	allowance := newForkAllowance()
 	for _, e := range entries {
 		var fresh [][]analyzer.Result
 		var digests []string
@@ -55,7 +56,13 @@ func (st *state) admit(entries []Entry, r *Receipt) {
 				}
 			}
 		}
-		if results := slices.Concat(fresh...); len(results) > 0 {
+		results := slices.Concat(fresh...)
+		if e.Labels.Fork && len(results) > 0 {
+			var over int
+			results, over = allowance.trim(st.ledger, results)
+			r.Trimmed += over
+		}
+		if len(results) > 0 {
 			r.Totals = r.Totals.Plus(st.ledger.Add(e.Labels, results).Total())
 			r.Batches++
 			st.sources = append(st.sources, digests)

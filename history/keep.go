@@ -17,6 +17,7 @@ const (
 	mostStacks        = 10
 	stacksPerFailure  = 2 // of one test and signature, in a month
 	massFailureDetail = 3
+	forkFailureDetail = 10
 )
 
 // A keeper chooses the durations and failure text that are worth their bytes.
@@ -70,6 +71,9 @@ func (k *keeper) timings(b *analyzer.Batch) []analyzer.Timing {
 // failures returns the batch's failures, with text for the first few.
 func (k *keeper) failures(b *analyzer.Batch) []analyzer.Failure {
 	limit := mostFailures
+	if b.Fork {
+		limit = forkFailureDetail
+	}
 	if b.MassFailure() {
 		limit = massFailureDetail
 	}

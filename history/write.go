@@ -22,8 +22,6 @@ type Update struct {
 	Time   time.Time // of the commit
 	// DropBefore, if set, removes earlier months from the tip, unless Reach needs them.
 	DropBefore time.Time
-	// DryRun does everything but commit and push.
-	DryRun bool
 }
 
 // Pages are the files that are rendered for people, and never read back.
@@ -43,6 +41,8 @@ type Receipt struct {
 	// Duplicates and Cached name the sources that were left out: those on record
 	// for the same run, and dated ones on record for another.
 	Duplicates, Cached []string
+	// Trimmed is how many of a fork's results were over its allowance, and left out.
+	Trimmed int
 }
 
 // mostTries is enough for a matrix of several hundred jobs that end together.
@@ -58,7 +58,7 @@ func (s *Store) Write(ctx context.Context, u Update) (Receipt, error) {
 		if landed != nil && r.Batches == 0 {
 			r.Batches, r.Totals, r.Duplicates = landed.Batches, landed.Totals, landed.Duplicates
 		}
-		if err != nil || u.DryRun || c.empty() {
+		if err != nil || c.empty() {
 			return r, err
 		}
 		if s.tree.newer != "" {
@@ -116,9 +116,6 @@ func (s *Store) prepare(ctx context.Context, u Update) (Receipt, change, error) 
 	var pages Pages
 	if u.Finish != nil {
 		pages = u.Finish(st.ledger)
-	}
-	if u.DryRun {
-		return r, change{}, nil
 	}
 
 	e := encoder{s, st, newKeeper(st.ledger, stored), map[string][]byte{}, map[*volume]map[int]int32{}}

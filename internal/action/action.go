@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,7 +17,6 @@ import (
 	"github.com/flakeodds/flakeodds/analyzer"
 	"github.com/flakeodds/flakeodds/history"
 	"github.com/flakeodds/flakeodds/internal/github"
-	"github.com/flakeodds/flakeodds/internal/record"
 	"github.com/flakeodds/flakeodds/internal/render"
 	"github.com/flakeodds/flakeodds/internal/reports"
 )
@@ -58,10 +58,13 @@ type job struct {
 	api       *github.Client
 	store     *history.Store // nil if it is out of reach
 
-	subject  subject
-	docket   *docket // nil outside a pull request
-	notes    reports.Notes
-	jsonFile string
+	subject             subject
+	docket              *docket // nil outside a pull request
+	notes               reports.Notes
+	jsonFile, batchFile string
+	collected           *github.Run // the other run, on workflow_run
+	readOnly            bool
+	mine                map[string]bool // the conditions of this step's own batches
 	// troubled says that something is missing which a proof may have needed.
 	troubled bool
 }
@@ -93,15 +96,36 @@ func Run(ctx context.Context, r Runner) Done {
 		defer store.Close()
 	}
 	j.options.DefaultBranch = j.findDefaultBranch()
-	if j.subject = j.identify(ctx); j.subject.pull != nil {
+	switch j.subject, err = j.identify(ctx); {
+	case errors.Is(err, errStale):
+		j.log.info(err.Error())
+		return Done{}
+	case err != nil && j.inputs.requireProof:
+		j.log.error(err.Error())
+		return Done{Failure: Unjudged}
+	case err != nil:
+		j.log.warning(err.Error())
+		return Done{}
+	case j.subject.pull != nil:
 		j.docket = j.readDocket(ctx)
 	}
 
 	out := j.record(ctx, batches)
 	answer := j.answer(out)
 	j.comment(ctx, out, answer)
+	proof := j.proof(answer)
+	j.setStatus(ctx, proof)
 	j.publish(answer)
-	return Done{j.conclude(answer), answer}
+	if !j.inputs.requireProof {
+		proof.failure, proof.reasons = Succeeded, nil
+	}
+	for _, reason := range proof.reasons {
+		j.log.error("require-proof: " + reason)
+	}
+	if j.collected == nil {
+		j.annotate(answer.Comment)
+	}
+	return Done{proof.failure, answer}
 }
 
 func (j *job) setUp() error {
@@ -109,7 +133,10 @@ func (j *job) setUp() error {
 	j.inputs, err = readInputs(j.log.GetInput)
 	j.inputs.token = cmp.Or(j.inputs.token, j.Getenv("GITHUB_TOKEN"))
 	j.log.mask(j.inputs.token)
-	if len(j.inputs.reports) == 0 {
+	if j.Getenv("GITHUB_EVENT_NAME") == "pull_request_target" {
+		err = errors.Join(err, errors.New("on pull_request_target it is not known which code was tested; use pull_request, and workflow_run to record forks"))
+	}
+	if len(j.inputs.reports) == 0 && j.Getenv("GITHUB_EVENT_NAME") != collector {
 		err = errors.Join(err, errors.New("the input `reports` is missing; give the JUnit XML files that your test step writes, such as reports/**/*.xml"))
 	}
 	if err != nil {
@@ -122,6 +149,10 @@ func (j *job) setUp() error {
 	}
 	if j.event, err = readEvent(j.Getenv("GITHUB_EVENT_PATH")); err != nil {
 		return err
+	}
+	if run := j.event.WorkflowRun; run != nil {
+		collected := github.RunOf(run, cmp.Or(j.event.Repository.ID, run.GetRepository().GetID()))
+		j.collected = &collected
 	}
 	repository, server := j.Getenv("GITHUB_REPOSITORY"), strings.TrimSuffix(cmp.Or(j.Getenv("GITHUB_SERVER_URL"), "https://github.com"), "/")
 	j.options, j.workspace = j.inputs.options, j.Getenv("GITHUB_WORKSPACE")
@@ -142,7 +173,13 @@ func (j *job) read(ctx context.Context) ([]reports.Batch, Failure) {
 	var batches []reports.Batch
 	var err error
 	options := reports.Options{Dir: j.workspace, Digests: true, TrustNames: j.inputs.trustNames}
-	j.notes, err = reports.Read(ctx, j.inputs.reports, options, func(b reports.Batch) { batches = append(batches, b) })
+	j.notes, err = reports.Read(ctx, j.patterns(), options, func(b reports.Batch) { batches = append(batches, b) })
+	if j.collected != nil && errors.Is(err, reports.ErrNoReports) {
+		unmatched := j.notes.Problems
+		if batches, err = j.download(ctx); err != nil {
+			j.notes.Problems = slices.Concat([]reports.Note{{Message: err.Error()}}, j.notes.Problems, unmatched)
+		}
+	}
 	j.troubled = len(j.notes.Problems) > 0
 	if err == nil {
 		return batches, Succeeded
@@ -168,70 +205,4 @@ func (j *job) warn(err error) {
 func (j *job) trouble(err error) {
 	j.troubled = true
 	j.warn(err)
-}
-
-// record writes the batches, with the claims and merges that this run can see.
-func (j *job) record(ctx context.Context, batches []reports.Batch) record.Outcome {
-	task := record.Job{
-		Options: j.options, Site: j.site, KeepMonths: j.inputs.keepMonths,
-		Text: record.TextPolicy{None: !j.inputs.failureText, Secrets: []string{j.inputs.token}},
-	}
-	for _, b := range batches {
-		task.Entries = append(task.Entries, record.Entry(b, j.labels(b)))
-	}
-	if j.store == nil {
-		return record.Alone(task)
-	}
-	var endings map[int]ending
-	if j.subject.labels.OnDefault {
-		endings = j.findEndings(ctx)
-	}
-	task.Note = func(l *analyzer.Ledger, o analyzer.Options) {
-		if noteEndings(l, endings, j.Now); j.docket != nil {
-			j.docket.note(l, o)
-		}
-	}
-	out, err := record.Run(ctx, j.store, task)
-	j.notes.Add(out.Notes)
-	if err != nil {
-		j.trouble(err)
-	} else {
-		j.log.info(strings.TrimSpace(render.Receipt(out.Totals, out.Batches).Text()))
-	}
-	if out.Analysis == nil {
-		j.store, task.Note = nil, nil
-		return record.Alone(task)
-	}
-	return out
-}
-
-// labels are what GitHub says of the run. A folder's own labels add only how its tests were run.
-func (j *job) labels(b reports.Batch) analyzer.Labels {
-	labels := j.subject.labels
-	labels.Conditions = j.inputs.conditions
-	own := analyzer.Labels{Conditions: b.Labels.Conditions, Pair: b.Labels.Pair, Side: b.Labels.Side}
-	return record.Overlay(labels, record.Overlay(own, analyzer.Labels{Conditions: analyzer.Conditions{"job": j.Getenv("GITHUB_JOB")}}))
-}
-
-// conclude fails the step if require-proof is not met. A title's claim never fails it.
-func (j *job) conclude(a *Answer) Failure {
-	if !j.inputs.requireProof || j.docket == nil {
-		return Succeeded
-	}
-	failure, claimed := Succeeded, len(j.docket.named)+len(j.docket.input) > 0
-	for _, unknown := range a.Comment.Unknown {
-		j.log.error("require-proof: " + unknown.Error())
-		failure = NotMet
-	}
-	for _, v := range a.Comment.Verdicts {
-		if v.Claim.Via != viaTitle && v.Outcome != analyzer.Fixed {
-			j.log.error("require-proof: " + a.Comment.Headline(v))
-			failure = NotMet
-		}
-	}
-	if failure == Succeeded && (j.troubled && claimed || !j.docket.whole) {
-		j.log.error("require-proof: the claims could not be judged in full; mend what the warnings name, and re-run this job")
-		return Unjudged
-	}
-	return failure
 }

@@ -50,6 +50,17 @@ func standingIn(body string) (s standing, text string) {
 	return s, text
 }
 
+func (j *job) standing(c render.Comment) standing {
+	s := standing{head: c.Commit, batches: c.Review.Batches}
+	s.run, _ = strconv.ParseInt(j.subject.labels.Run, 10, 64)
+	for _, v := range c.Verdicts {
+		if v.Outcome == analyzer.Fixed {
+			s.fixed++
+		}
+	}
+	return s
+}
+
 func (s standing) behind(other standing) bool {
 	if s.head == other.head {
 		return s.batches < other.batches
@@ -61,10 +72,16 @@ func (s standing) behind(other standing) bool {
 func (j *job) comment(ctx context.Context, out record.Outcome, a *Answer) {
 	var err error
 	switch {
-	case j.inputs.comment == commentNever || j.store == nil:
+	case j.store == nil || j.readOnly && j.expectsReadOnly():
 	case j.docket != nil:
-		err = j.commentOnPull(ctx, out, a.Comment)
-	case j.subject.labels.OnDefault:
+		shown := a.Comment
+		if j.inputs.comment != commentNever {
+			shown, err = j.commentOnPull(ctx, out, shown)
+		}
+		if err == nil && j.docket.pull.Head.Commit == j.subject.head() {
+			err = j.review(ctx, shown, a.report)
+		}
+	case j.subject.labels.OnDefault && j.inputs.comment != commentNever:
 		err = j.commentOnMerged(ctx, out, a.Comment.Review)
 	}
 	if err != nil {
@@ -72,7 +89,8 @@ func (j *job) comment(ctx context.Context, out record.Outcome, a *Answer) {
 	}
 }
 
-func (j *job) commentOnPull(ctx context.Context, out record.Outcome, comment render.Comment) error {
+// commentOnPull returns the comment as it last was, with other jobs' results.
+func (j *job) commentOnPull(ctx context.Context, out record.Outcome, comment render.Comment) (render.Comment, error) {
 	pull := j.docket.pull
 	if pull.Head.Commit != j.subject.head() {
 		j.log.info("the pull request has a newer commit, so its comment is left to that commit's runs")
@@ -80,10 +98,10 @@ func (j *job) commentOnPull(ctx context.Context, out record.Outcome, comment ren
 		newer := j.pullComment(out.Analysis, out.Ledger, pull.Head.Commit)
 		for _, c := range []render.Comment{comment, newer} {
 			if _, err := j.post(ctx, pull.Number, c, false, func(now, was standing) bool { return now.head == was.head && now.fixed < was.fixed }); err != nil {
-				return err
+				return comment, err
 			}
 		}
-		return nil
+		return comment, nil
 	}
 	// GitHub cannot make an edit conditional, so this one may have overwritten a
 	// rival's fuller view. Whoever edits last must therefore look again.
@@ -93,22 +111,22 @@ func (j *job) commentOnPull(ctx context.Context, out record.Outcome, comment ren
 			return !now.behind(was) || now.head != was.head && j.isNewest(ctx)
 		})
 		if err != nil || !wrote || !out.Stored {
-			return err
+			return comment, err
 		}
 		if moved, err := j.store.Refresh(ctx); err != nil || !moved {
-			return err
+			return comment, err
 		}
 		ledger, _, err := j.store.Load(ctx, j.options.Since)
 		if err != nil {
-			return err
+			return comment, err
 		}
 		fresh := j.pullComment(analyzer.New(ledger, j.options), ledger, j.subject.head())
 		if fresh.Review.Batches == comment.Review.Batches {
-			return nil
+			return comment, nil
 		}
 		comment = fresh
 	}
-	return nil
+	return comment, nil
 }
 
 // isNewest asks again whether this run's head is the pull request's, as it is after a force push back to it.
@@ -141,14 +159,7 @@ func (j *job) commentOnMerged(ctx context.Context, out record.Outcome, review an
 
 // post creates or edits the comment, and reports whether it did.
 func (j *job) post(ctx context.Context, pr int, comment render.Comment, create bool, replaces func(now, was standing) bool) (bool, error) {
-	now := standing{head: comment.Commit, batches: comment.Review.Batches}
-	now.run, _ = strconv.ParseInt(j.subject.labels.Run, 10, 64)
-	for _, v := range comment.Verdicts {
-		if v.Outcome == analyzer.Fixed {
-			now.fixed++
-		}
-	}
-	marker, text := j.marker("comment"), comment.Markdown(commentBytes)
+	now, marker, text := j.standing(comment), j.marker("comment"), comment.Markdown(commentBytes)
 	return j.api.Thread(pr, marker).Keep(ctx, marker+now.String()+text, create, func(old string) bool {
 		was, oldText := standingIn(old)
 		return oldText != text && replaces(now, was)

@@ -12,6 +12,7 @@ import (
 	gh "github.com/google/go-github/v60/github"
 
 	"github.com/flakeodds/flakeodds/analyzer"
+	"github.com/flakeodds/flakeodds/internal/artifacts"
 	"github.com/flakeodds/flakeodds/internal/checkout"
 	"github.com/flakeodds/flakeodds/internal/github"
 )
@@ -24,6 +25,7 @@ type event struct {
 		DefaultBranch string `json:"default_branch"`
 	} `json:"repository"`
 	PullRequest *gh.PullRequest `json:"pull_request"`
+	WorkflowRun *gh.WorkflowRun `json:"workflow_run"`
 	HeadCommit  struct {
 		ID        string       `json:"id"`
 		Timestamp gh.Timestamp `json:"timestamp"`
@@ -62,11 +64,18 @@ func (j *job) findDefaultBranch() string {
 	if j.store != nil && j.store.Head() != "" && j.store.Head() != j.inputs.historyBranch {
 		return j.store.Head()
 	}
+	if j.Getenv("GITHUB_EVENT_NAME") == "schedule" { // it runs nowhere else
+		return strings.TrimPrefix(j.Getenv("GITHUB_REF"), "refs/heads/")
+	}
 	return "main"
 }
 
 // identify works out what was tested.
-func (j *job) identify(ctx context.Context) subject {
+func (j *job) identify(ctx context.Context) (subject, error) {
+	if j.collected != nil {
+		return j.identifyCollected(ctx)
+	}
+	name := cmp.Or(j.Getenv("GITHUB_EVENT_NAME"), "push")
 	attempt, _ := strconv.Atoi(j.Getenv("GITHUB_RUN_ATTEMPT"))
 	s := subject{labels: analyzer.Labels{
 		Time: j.Now, Commit: j.Getenv("GITHUB_SHA"), Workflow: j.Getenv("GITHUB_WORKFLOW"), Run: j.Getenv("GITHUB_RUN_ID"), Attempt: attempt,
@@ -80,15 +89,28 @@ func (j *job) identify(ctx context.Context) subject {
 			pull.Base.Commit = commit.Parents[0]
 		}
 		j.labelPull(ctx, &s, pull)
-		return s
+		return s, nil
 	}
 	if len(commit.Parents) > 0 {
 		s.labels.Parent = commit.Parents[0]
 	}
 	// A tag keeps its prefix, so that one named main is not the default branch.
 	s.labels.Branch = strings.TrimPrefix(cmp.Or(j.Getenv("GITHUB_REF"), j.Getenv("GITHUB_REF_NAME")), "refs/heads/")
-	s.labels.OnDefault = s.labels.Branch == j.options.DefaultBranch
-	return s
+	if !artifacts.TestsItsRef(name) {
+		s.labels.Branch = name + ":" + s.labels.Branch
+	}
+	if s.labels.OnDefault = s.labels.Branch == j.options.DefaultBranch; !s.labels.OnDefault {
+		j.findBase(ctx, &s.labels)
+	}
+	return s, nil
+}
+
+// findBase asks how much of the default branch a commit contains. Without an
+// answer it is taken for old code, which is the safe side.
+func (j *job) findBase(ctx context.Context, l *analyzer.Labels) {
+	if base, committed, err := j.api.MergeBase(ctx, j.options.DefaultBranch, l.Commit); err == nil {
+		l.Base, l.BaseTime = base, committed
+	}
 }
 
 func (j *job) labelPull(ctx context.Context, s *subject, pull github.Pull) {
@@ -96,7 +118,11 @@ func (j *job) labelPull(ctx context.Context, s *subject, pull github.Pull) {
 	l := &s.labels
 	l.PR, l.Head, l.Branch, l.BaseBranch = pull.Number, pull.Head.Commit, pull.Head.Branch, pull.Base.Branch
 	l.Fork = j.isFork(pull.Head)
-	l.Base, l.BaseTime = pull.Base.Commit, j.commit(ctx, pull.Base.Commit).Time
+	if cmp.Or(pull.Base.Branch, j.options.DefaultBranch) == j.options.DefaultBranch {
+		l.Base, l.BaseTime = pull.Base.Commit, j.commit(ctx, pull.Base.Commit).Time
+	} else {
+		j.findBase(ctx, l)
+	}
 }
 
 // isFork takes a head whose repository is gone for a fork's.

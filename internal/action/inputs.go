@@ -10,6 +10,7 @@ import (
 
 	"github.com/flakeodds/flakeodds/analyzer"
 	"github.com/flakeodds/flakeodds/history"
+	"github.com/flakeodds/flakeodds/internal/reports"
 	"github.com/flakeodds/flakeodds/internal/settings"
 )
 
@@ -24,7 +25,9 @@ const (
 // inputs are the step's `with:` values.
 type inputs struct {
 	reports       []string
+	artifacts     reports.NamePattern
 	token         string
+	reviewComment bool
 	conditions    analyzer.Conditions
 	claims        []string
 	comment       commentMode
@@ -48,12 +51,14 @@ func (in *inputs) table() []input {
 	list := func(into *[]string) func(string) error { return func(s string) error { *into = lines(s); return nil } }
 	all := []input{
 		{"reports", "", list(&in.reports)},
+		{"artifacts", "*", func(text string) (err error) { in.artifacts, err = reports.ParseNamePattern(text); return err }},
 		{"github-token", "", text(&in.token)},
 		{"matrix", "", in.setMatrix},
 		{"conditions", "", in.setConditions},
 		{"claims", "", list(&in.claims)},
 		{"comment", string(commentAuto), in.setComment},
 		{"comment-author", "", text(&in.commentAuthor)},
+		{"review-comment", "false", boolean(&in.reviewComment)},
 		{"require-proof", "false", boolean(&in.requireProof)},
 		{"history-branch", history.DefaultBranch, in.setBranch},
 		{"keep-months", "", in.setKeepMonths},

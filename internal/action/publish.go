@@ -38,6 +38,7 @@ func (j *job) outputs(a *Answer) []output {
 		{"passes-missing", strconv.Itoa(missing)},
 		{"flaky-count", strconv.Itoa(a.report.Count(analyzer.StatusFlaky))},
 		{"json-file", j.jsonFile},
+		{"batch-file", j.batchFile},
 	}
 }
 

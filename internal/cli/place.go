@@ -64,7 +64,11 @@ func (a *app) openPlace(ctx context.Context, writing bool) (*place, error) {
 		address = config.Repo
 	}
 	p.site = render.Site{URL: webAddress(address), HistoryBranch: config.Branch}
-	if server := a.getenv("GITHUB_SERVER_URL"); strings.HasPrefix(config.Repo, cmp.Or(server, "https://github.com")+"/") {
+	server := cmp.Or(a.getenv("GITHUB_SERVER_URL"), "https://github.com") + "/"
+	if strings.HasPrefix(address, server) {
+		p.site.URL = strings.TrimSuffix(strings.TrimSuffix(address, "/"), ".git")
+	}
+	if strings.HasPrefix(config.Repo, server) {
 		config.Token = a.token()
 	}
 	if p.Store, err = history.Open(ctx, config); err != nil {
@@ -84,6 +88,15 @@ func (a *app) openPlace(ctx context.Context, writing bool) (*place, error) {
 		p.branches = slices.Insert(p.branches, 0, p.Head())
 	}
 	return p, nil
+}
+
+// tellWhere says which history a command writes.
+func (a *app) tellWhere(p *place) {
+	if p.local {
+		a.tell("using " + p.name + "; nothing is pushed without --repo")
+	} else {
+		a.tell("using " + p.name)
+	}
 }
 
 func (a *app) token() string { return cmp.Or(a.getenv("GITHUB_TOKEN"), a.getenv("GH_TOKEN")) }

@@ -22,6 +22,7 @@ func (a *app) record() *cobra.Command {
 
 Without --repo it writes this repository's history branch and pushes nothing.
 It never touches the work tree, the index or another branch.
+It also takes the file of batches that the Action leaves when it cannot write.
 
 ` + pathsHelp,
 		Example: `  flakeodds record reports/
@@ -60,9 +61,11 @@ func (a *app) runRecord(ctx context.Context, paths []string, given analyzer.Labe
 
 	labeller := labeller{app: a, place: p, commits: map[string]analyzer.Labels{}}
 	for _, b := range batches {
-		labels, err := labeller.complete(ctx, record.Overlay(given, b.Labels))
-		if err != nil {
-			return err
+		labels := record.Overlay(given, b.Labels)
+		if !b.Saved {
+			if labels, err = labeller.complete(ctx, labels); err != nil {
+				return err
+			}
 		}
 		job.Entries = append(job.Entries, record.Entry(b, labels))
 	}
@@ -72,11 +75,7 @@ func (a *app) runRecord(ctx context.Context, paths []string, given analyzer.Labe
 		a.tellNotes("error", notes.Problems)
 		return err
 	}
-	if p.local {
-		a.tell("using " + p.name + "; nothing is pushed without --repo")
-	} else {
-		a.tell("using " + p.name)
-	}
+	a.tellWhere(p)
 	notes.Add(out.Notes)
 	return a.print(result{
 		document: func() render.Document { return render.Receipt(out.Totals, out.Batches) },

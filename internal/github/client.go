@@ -5,11 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
+	"time"
 
 	gh "github.com/google/go-github/v60/github"
+
+	"github.com/flakeodds/flakeodds/internal/wait"
 )
 
 // A Client talks to one repository.
@@ -19,6 +24,9 @@ type Client struct {
 	self        *string // the token's user, once asked
 	// Author is the login that the token writes as, where it is an App's.
 	Author string
+
+	patience Patience
+	quota    *quota
 }
 
 // New returns a client for "owner/name" at an API's address.
@@ -32,9 +40,29 @@ func New(apiURL, repository, token string, patience Patience) (*Client, error) {
 	if err != nil || base.Host == "" {
 		return nil, fmt.Errorf("%q is not the address of an API; want one such as https://api.github.com", apiURL)
 	}
-	api := gh.NewClient(&http.Client{Transport: &authorized{base.Host, token, patience.transport()}})
-	api.BaseURL = base
-	return &Client{api: api, owner: owner, name: name}, nil
+	c := &Client{owner: owner, name: name, patience: patience, quota: &quota{remaining: math.MaxInt}}
+	c.api = gh.NewClient(&http.Client{Transport: &authorized{base.Host, token, c.quota, patience.transport()}})
+	c.api.BaseURL = base
+	return c, nil
+}
+
+// quota is what the last answer said of the rate limit.
+type quota struct {
+	remaining, limit int
+	reset            time.Time // by our own clock
+}
+
+// Short reports whether fewer calls are left than a reserve, or than half of a smaller limit.
+func (c *Client) Short(reserve int) bool { return c.quota.remaining < min(reserve, c.quota.limit/2) }
+
+// AwaitReset waits until the rate limit starts afresh.
+func (c *Client) AwaitReset(ctx context.Context) error {
+	d := min(time.Until(c.quota.reset), c.patience.Longest)
+	if c.patience.Waiting != nil && d > 0 {
+		c.patience.Waiting(d)
+	}
+	c.quota.remaining = math.MaxInt
+	return wait.For(ctx, d)
 }
 
 // APIOf returns the API's address for a server such as https://github.com.
@@ -48,6 +76,7 @@ func APIOf(server string) string {
 // authorized sends the token to the API's host alone, and not where that redirects.
 type authorized struct {
 	host, token string
+	quota       *quota
 	next        http.RoundTripper
 }
 
@@ -57,7 +86,11 @@ func (a *authorized) RoundTrip(r *http.Request) (*http.Response, error) {
 		r.Header.Set("Authorization", "Bearer "+a.token)
 	}
 	response, err := a.next.RoundTrip(r)
-	if err == nil && response.StatusCode < 300 {
+	if err == nil && response.StatusCode < 400 {
+		if remaining, err := strconv.Atoi(response.Header.Get("X-Ratelimit-Remaining")); err == nil {
+			limit, _ := strconv.Atoi(response.Header.Get("X-Ratelimit-Limit"))
+			*a.quota = quota{remaining, limit, time.Now().Add(untilReset(response))}
+		}
 		// go-github would refuse the next call itself, where the transport can wait for the reset.
 		response.Header.Del("X-Ratelimit-Remaining")
 	}
@@ -82,6 +115,9 @@ func explain(err error, doing, permission string) error {
 		response = e.Response
 	} else if e, ok := errors.AsType[*gh.AbuseRateLimitError](err); ok {
 		response = e.Response
+	}
+	if e, ok := errors.AsType[*url.Error](err); ok {
+		err = e.Err // a download's address holds a signature
 	}
 	switch {
 	case response == nil:

@@ -78,3 +78,25 @@ func (c *Client) Commit(ctx context.Context, id string) (Commit, error) {
 	}
 	return commit, nil
 }
+
+// OpenPulls lists the open pull requests from one owner's branch.
+func (c *Client) OpenPulls(ctx context.Context, owner, branch string) ([]Pull, error) {
+	found, err := pages(ctx, func(o gh.ListOptions) ([]*gh.PullRequest, *gh.Response, error) {
+		return c.api.PullRequests.List(ctx, c.owner, c.name, &gh.PullRequestListOptions{State: "open", Head: owner + ":" + branch, ListOptions: o})
+	})
+	return convertAll(found, PullOf), explain(err, "list the open pull requests", "pull-requests: read")
+}
+
+// Patches returns the diff of each file that a pull request changes and keeps.
+func (c *Client) Patches(ctx context.Context, number int) (map[string]string, error) {
+	files, err := pages(ctx, func(o gh.ListOptions) ([]*gh.CommitFile, *gh.Response, error) {
+		return c.api.PullRequests.ListFiles(ctx, c.owner, c.name, number, &o)
+	})
+	patches := map[string]string{}
+	for _, f := range files {
+		if f.GetStatus() != "removed" && f.GetPatch() != "" {
+			patches[f.GetFilename()] = f.GetPatch()
+		}
+	}
+	return patches, explain(err, fmt.Sprintf("read the diff of pull request %d", number), "pull-requests: read")
+}

@@ -32,7 +32,10 @@ func once(ctx context.Context) context.Context { return context.WithValue(ctx, u
 func (p Patience) transport() http.RoundTripper {
 	client := retryablehttp.NewClient()
 	client.Logger, client.RetryMax, client.ErrorHandler = nil, retries, retryablehttp.PassthroughErrorHandler
-	client.HTTPClient.Timeout = 30 * time.Second
+	client.HTTPClient.Timeout = 10 * time.Minute // for a download; an API call is bounded by its first byte
+	if t, ok := client.HTTPClient.Transport.(*http.Transport); ok {
+		t.ResponseHeaderTimeout = 30 * time.Second
+	}
 	client.HTTPClient.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	client.CheckRetry = func(ctx context.Context, r *http.Response, err error) (bool, error) {
 		if err == nil && (isRateLimit(r) || saysRateLimit(r)) {
@@ -77,14 +80,18 @@ func limitWait(r *http.Response, try int) time.Duration {
 	if seconds, err := strconv.Atoi(r.Header.Get("Retry-After")); err == nil {
 		return time.Duration(seconds) * time.Second
 	}
-	reset, err := strconv.ParseInt(r.Header.Get("X-Ratelimit-Reset"), 10, 64)
-	if err != nil || r.Header.Get("X-Ratelimit-Remaining") != "0" {
+	if r.Header.Get("X-Ratelimit-Remaining") != "0" || r.Header.Get("X-Ratelimit-Reset") == "" {
 		return time.Minute << try
 	}
+	return untilReset(r)
+}
+
+func untilReset(r *http.Response) time.Duration {
+	reset, _ := strconv.ParseInt(r.Header.Get("X-Ratelimit-Reset"), 10, 64)
 	// The server's own clock is the one that resets.
 	now, err := http.ParseTime(r.Header.Get("Date"))
 	if err != nil {
 		now = time.Now()
 	}
-	return max(0, time.Unix(reset, 0).Sub(now)) + firstBackoff
+	return min(max(0, time.Unix(reset, 0).Sub(now)), 24*time.Hour) + firstBackoff
 }

@@ -45,6 +45,8 @@ type Hub struct {
 type state struct {
 	Pulls    map[int]*Pull
 	Comments []*Comment
+	Runs     []*Run
+	Statuses []Status
 	Calls    []string // "METHOD /path" of each REST call
 	// Intercept, if set, sees every request first, and may answer it. It runs without the lock.
 	Intercept func(w http.ResponseWriter, r *http.Request, next http.Handler)
@@ -60,12 +62,14 @@ func New(t testing.TB, defaultBranch string) *Hub {
 		t.Fatal(err)
 	}
 	h.Git("init", "--quiet", "--bare", "--initial-branch="+defaultBranch)
+	h.Git("hash-object", "-w", "-t", "tree", os.DevNull) // every commit's
 	h.Git("config", "http.receivepack", "true")
 	h.Git("config", "receive.autogc", "false")
 
 	mux := http.NewServeMux()
 	mux.Handle("/"+Repository+"/", h.gitHandler(root))
 	h.routes(mux)
+	h.actionRoutes(mux)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		h.mu.Lock()
 		intercept := h.Intercept

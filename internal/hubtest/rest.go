@@ -3,6 +3,7 @@ package hubtest
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"net/http"
 	"os/exec"
 	"slices"
@@ -19,8 +20,9 @@ type Pull struct {
 	Title, Body      string
 	Head, Branch     string
 	Base, BaseBranch string
-	Fork             string   // the owner of its head, if that is another repository
-	Messages         []string // of its commits
+	Fork             string            // the owner of its head, if that is another repository
+	Messages         []string          // of its commits
+	Patches          map[string]string // by file
 	Closed           bool
 	Merge            string
 }
@@ -102,7 +104,32 @@ func (h *Hub) routes(mux *http.ServeMux) {
 		}
 		answer(w, http.StatusOK, page(h, w, r, commits))
 	}))
+	h.rest(mux, "GET", "/pulls", func(w http.ResponseWriter, r *http.Request) {
+		var open []*gh.PullRequest
+		for _, number := range slices.Sorted(maps.Keys(h.Pulls)) {
+			if p := h.Pulls[number].JSON(); p.GetState() == "open" && p.Head.Repo.Owner.GetLogin()+":"+p.Head.GetRef() == r.FormValue("head") {
+				open = append(open, p)
+			}
+		}
+		answer(w, http.StatusOK, page(h, w, r, open))
+	})
+	h.rest(mux, "GET", "/pulls/{pr}/files", h.withPull(func(w http.ResponseWriter, r *http.Request, p *Pull) {
+		var files []*gh.CommitFile
+		for _, name := range slices.Sorted(maps.Keys(p.Patches)) {
+			files = append(files, &gh.CommitFile{Filename: &name, Patch: gh.String(p.Patches[name]), Status: gh.String("modified")})
+		}
+		answer(w, http.StatusOK, page(h, w, r, files))
+	}))
+	h.rest(mux, "GET", "/compare/{range...}", func(w http.ResponseWriter, r *http.Request) {
+		branch, commit, _ := strings.Cut(r.PathValue("range"), "...")
+		if base := h.commit(r, h.ask(r, "merge-base", "refs/heads/"+branch, commit)); base != nil {
+			answer(w, http.StatusOK, gh.CommitsComparison{MergeBaseCommit: &gh.RepositoryCommit{SHA: base.SHA, Commit: base}})
+		} else {
+			Refuse(w, http.StatusNotFound, "Not Found")
+		}
+	})
 	h.commentRoutes(mux, "issues")
+	h.commentRoutes(mux, "pulls")
 }
 
 func (h *Hub) commentRoutes(mux *http.ServeMux, kind string) {
@@ -110,7 +137,10 @@ func (h *Hub) commentRoutes(mux *http.ServeMux, kind string) {
 		answer(w, http.StatusOK, page(h, w, r, h.comments(p.Number, kind == "pulls")))
 	}))
 	h.rest(mux, "POST", "/"+kind+"/{pr}/comments", h.withPull(func(w http.ResponseWriter, r *http.Request, p *Pull) {
-		if c, ok := readComment(w, r); ok {
+		c, ok := readComment(w, r)
+		if ok && kind == "pulls" && (p.Patches[c.Path] == "" || c.Line == 0) {
+			Refuse(w, http.StatusUnprocessableEntity, "Validation Failed: line must be part of the diff")
+		} else if ok {
 			c.ID, c.PR, c.User = h.newID(), p.Number, &gh.User{Login: gh.String(Bot), Type: gh.String("Bot")}
 			h.Comments = append(h.Comments, c)
 			answer(w, http.StatusCreated, c)

@@ -86,8 +86,8 @@ func (in *ingester) add(c *caseText) (*reading, error) {
 	if max(len(c.class), len(c.name), len(c.file)) > maxNameBytes {
 		return nil, errLimit("bytes in a test's name", maxNameBytes, "give its parameters short ids")
 	}
-	if in.names += len(c.class) + len(c.name) + len(c.file); in.names > maxAllNames {
-		return nil, errLimit("bytes of test names in one report", maxAllNames, "split the report")
+	if err := in.countNames(len(c.class) + len(c.name) + len(c.file)); err != nil {
+		return nil, err
 	}
 	if in.fresh++; in.fresh > maxReadings {
 		return nil, errLimit("different tests or failures in one report", maxReadings, "split the report")
@@ -101,6 +101,13 @@ func (in *ingester) add(c *caseText) (*reading, error) {
 		in.flush()
 	}
 	return r, nil
+}
+
+func (in *ingester) countNames(bytes int) error {
+	if in.names += bytes; in.names > maxAllNames {
+		return errLimit("bytes of test names in one report", maxAllNames, "split the report")
+	}
+	return nil
 }
 
 func (in *ingester) attribute(name string, value []byte) {

@@ -146,6 +146,9 @@ func (p *parser) suite(parent int32, depth int) error {
 	}
 	s := suite{name: unescape(p.tag.attr("name")), parent: parent, declared: -1}
 	s.host, s.file = unescape(p.tag.attr("hostname")), portablePath(unescape(p.tag.attr("file")))
+	if err := p.ingester.countNames(len(s.name) + len(s.host) + len(s.file)); err != nil {
+		return err
+	}
 	if tests := p.tag.attr("tests"); tests != nil {
 		s.declared = atoi(string(tests))
 	}

@@ -2,6 +2,7 @@ package junit
 
 import (
 	"hash/maphash"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -46,7 +47,9 @@ func (p *parser) tally(trustNames bool) ([]analyzer.Result, error) {
 			return nil, errLimit("tests", MaxTests, "record each part of the suite on a history branch of its own")
 		}
 	}
-	t.settle()
+	if t.settle(); len(t.results) < size/2 {
+		return slices.Clone(t.results), nil // the caller may keep many
+	}
 	return t.results, nil
 }
 

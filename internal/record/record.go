@@ -25,7 +25,8 @@ type Job struct {
 	Site       render.Site
 	Text       TextPolicy
 	KeepMonths int // 0 keeps all
-	DryRun     bool
+	// Incomplete says that older runs are still to come, so no conclusion is stored yet.
+	Incomplete bool
 }
 
 // An Outcome is what a job came to.
@@ -41,7 +42,7 @@ func Run(ctx context.Context, store *history.Store, job Job) (Outcome, error) {
 	job.Text.apply(job.Entries)
 	var out Outcome
 	var ledger *analyzer.Ledger
-	update := history.Update{Entries: job.Entries, Reach: job.Options.Since, Time: job.Options.Now, DryRun: job.DryRun}
+	update := history.Update{Entries: job.Entries, Reach: job.Options.Since, Time: job.Options.Now}
 	if now := job.Options.Now; job.KeepMonths > 0 {
 		update.DropBefore = time.Date(now.Year(), now.Month()-time.Month(job.KeepMonths-1), 1, 0, 0, 0, 0, time.UTC)
 	}
@@ -53,13 +54,17 @@ func Run(ctx context.Context, store *history.Store, job Job) (Outcome, error) {
 	var err error
 	out.Receipt, err = store.Write(ctx, update)
 	out.Ledger = ledger // a later try may have failed before it had one
-	out.Stored, out.Notes = err == nil && !job.DryRun, HistoryNotes(out.Problems)
+	out.Stored, out.Notes = err == nil, HistoryNotes(out.Problems)
 	if len(out.Duplicates) > 0 {
 		out.Notes.Warnings = append(out.Notes.Warnings, leftOut(out.Duplicates, "already on record for this run, so not counted again"))
 	}
 	if len(out.Cached) > 0 {
 		out.Notes.Warnings = append(out.Notes.Warnings, leftOut(out.Cached,
 			"on record for another run, timestamp and all, so left out as a cached result; make the tests run again to get new trials"))
+	}
+	if out.Trimmed > 0 {
+		out.Notes.Problems = append(out.Notes.Problems, reports.Note{Message: words.Count(out.Trimmed, "result") +
+			" over the limit for a fork were left out; run the change from a branch of this repository to record them"})
 	}
 	return out, err
 }
@@ -83,7 +88,7 @@ func (job Job) analyze(l *analyzer.Ledger) *analyzer.Analysis {
 		job.Note(l, o)
 	}
 	a := analyzer.New(l, o)
-	if conclusions := a.Conclusions(); len(conclusions) > 0 {
+	if conclusions := a.Conclusions(); len(conclusions) > 0 && !job.Incomplete {
 		l.Events = append(l.Events, conclusions...)
 		return analyzer.New(l, o)
 	}

@@ -78,11 +78,14 @@ func (p paragraph) markdown() string {
 	}
 }
 
+var markdownLink = regexp.MustCompile(`\[([^\[\]]+)\]\((https?://[^() ]+)\)`)
+
 func (p paragraph) text() string { return wrap(joinSome([]string{p.lead, p.body}, " "), "") }
 
 // wrap breaks lines at spaces outside code spans, which may be commands to copy.
 func wrap(text, indent string) string {
 	const width = 100
+	text = markdownLink.ReplaceAllString(text, "$1 ($2)")
 	var out strings.Builder
 	column, inCode := 0, false
 	for word := range strings.SplitSeq(text, " ") {

@@ -130,3 +130,9 @@ func (c Comment) failuresHeadline() heading {
 		return heading{3, "🎲", title + "; nothing points to this change"}
 	}
 }
+
+// Annotation words a failure for the line on which it happened.
+func (c Comment) Annotation(f analyzer.Finding, failure analyzer.Failure) string {
+	text := fmt.Sprintf("%s. Failed %s here, and %s on %s.", c.Reading(f), count(f.Here), countAndRate(f.Summary.Fraction), c.main())
+	return joinSome([]string{text, verbatim(failure.Message).lines("")}, "\n")
+}

@@ -26,6 +26,9 @@ type Batch struct {
 	Captured analyzer.Conditions // by the pattern's {name} parts
 	Labels   analyzer.Labels     // from the folder's flakeodds.json
 	Sources  []history.Source
+	Dir      string // where that file is, or would be
+	// Saved says that it comes from a file that [Save] wrote, with all its labels.
+	Saved bool
 }
 
 // Results returns the results of all the batch's reports.

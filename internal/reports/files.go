@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"bufio"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -20,6 +21,7 @@ type read struct {
 	found
 	junit.Report
 	digest []byte
+	saved  []Batch // in place of a report
 	err    error
 }
 
@@ -70,7 +72,12 @@ func readOne(reader *junit.Reader, f found, o Options) read {
 		r.err = fmt.Errorf("over the limit of %d GiB for a report; have the runner leave out the output of passing tests", junit.MaxFileBytes>>30)
 		return r
 	}
-	in := io.LimitReader(file, junit.MaxFileBytes)
+	start := bufio.NewReaderSize(file, len(savedStart))
+	if isSaved(start) && !o.Mixed {
+		r.saved, r.err = loadSaved(start)
+		return r
+	}
+	in := io.LimitReader(start, junit.MaxFileBytes)
 	sum := sha256.New()
 	if o.Digests {
 		in = io.TeeReader(in, sum)

@@ -32,16 +32,17 @@ func (f found) path() string { return path.Join(f.fixed, f.name) }
 
 // A finder lists the files of some patterns, each file once.
 type finder struct {
-	dir      string
-	excluded []string
-	seen     map[string]bool
-	files    []found
-	notes    *Notes
+	dir       string
+	excluded  []string
+	seen      map[string]bool
+	hasLabels map[string]bool // by folder
+	files     []found
+	notes     *Notes
 }
 
 // find returns the files sorted by batch. A pattern that starts with "!" leaves files out.
 func find(dir string, patterns []string, notes *Notes) ([]found, error) {
-	f := finder{dir: dir, seen: map[string]bool{}, notes: notes}
+	f := finder{dir: dir, seen: map[string]bool{}, hasLabels: map[string]bool{}, notes: notes}
 	var wanted []pattern
 	for _, text := range patterns {
 		if glob, ok := strings.CutPrefix(text, "!"); ok && !exists(resolve(dir, text)) {
@@ -107,11 +108,26 @@ func (f *finder) add(p pattern, root, name string) error {
 		return fmt.Errorf("the patterns match over the limit of %d files; narrow them, or record the reports in parts", MaxFiles)
 	}
 	if folder, _, below := strings.Cut(name, "/"); below {
-		file.folder = folder
+		file.folder = cmp.Or(f.labelled(root, path.Dir(name)), folder)
 	}
 	file.batch = root + "\x00" + file.folder + "\x00" + file.conditions.String()
 	f.seen[whole], f.files = true, append(f.files, file)
 	return nil
+}
+
+// labelled returns the nearest folder, from dir upward, that has labels of its
+// own. It is a batch however deep it lies, as it does inside an artifact.
+func (f *finder) labelled(root, dir string) string {
+	for ; strings.Contains(dir, "/"); dir = path.Dir(dir) {
+		name := filepath.Join(root, dir, LabelsFile)
+		if _, asked := f.hasLabels[name]; !asked {
+			f.hasLabels[name] = exists(name)
+		}
+		if f.hasLabels[name] {
+			return dir
+		}
+	}
+	return ""
 }
 
 // noteEmptyFolders names the shards that left a folder and nothing in it.

@@ -19,12 +19,10 @@ var ErrBadPattern = errors.New("bad pattern")
 
 // A pattern is a file, a folder or a glob.
 type pattern struct {
-	text  string
-	fixed string // the folder that all matches lie below, with slashes
-	file  string // for a plain file, its name in fixed
-	glob  string // otherwise, below fixed, with each capture as *
-
-	captures *regexp.Regexp // nil if it has none
+	text        string
+	fixed       string // the folder that all matches lie below, with slashes
+	file        string // for a plain file, its name in fixed
+	NamePattern        // otherwise, below fixed
 }
 
 var capture = regexp.MustCompile(`\{([A-Za-z_][\w-]*)\}`)
@@ -54,16 +52,34 @@ func parsePattern(dir, text string) (pattern, error) {
 		}
 		p.fixed, p.glob = next, rest
 	}
-	source := p.glob
-	p.glob = capture.ReplaceAllString(source, "*")
 	var err error
-	if p.glob != source {
-		p.captures, err = regexp.Compile("^" + expression(source) + "$")
+	p.NamePattern, err = ParseNamePattern(p.glob)
+	return p, err
+}
+
+// A NamePattern is a glob in which {name} captures a condition.
+type NamePattern struct {
+	glob     string         // with each capture as *
+	captures *regexp.Regexp // nil if it has none
+}
+
+// ParseNamePattern fails with [ErrBadPattern].
+func ParseNamePattern(text string) (NamePattern, error) {
+	p := NamePattern{glob: capture.ReplaceAllString(text, "*")}
+	var err error
+	if p.glob != text {
+		p.captures, err = regexp.Compile("^" + expression(text) + "$")
 	}
 	if err != nil || !doublestar.ValidatePattern(p.glob) {
-		return p, fmt.Errorf("%w %q: a bracket or brace is not closed; write it like reports/junit-{os}/**/*.xml", ErrBadPattern, text)
+		return p, fmt.Errorf("%w %q: a bracket or brace is not closed; write it like junit-{os}-*", ErrBadPattern, text)
 	}
 	return p, nil
+}
+
+// Match reports whether a name fits, and returns what is captured from it.
+func (p NamePattern) Match(name string) (analyzer.Conditions, bool) {
+	conditions, ok := p.conditions(name)
+	return conditions, ok && doublestar.MatchUnvalidated(p.glob, name)
 }
 
 func resolve(dir, name string) string {
@@ -116,7 +132,7 @@ func expression(glob string) string {
 
 // conditions returns what the pattern captures from a path below its fixed
 // part. It reports false if a capture would be empty.
-func (p pattern) conditions(name string) (analyzer.Conditions, bool) {
+func (p NamePattern) conditions(name string) (analyzer.Conditions, bool) {
 	if p.captures == nil {
 		return nil, true
 	}

@@ -20,6 +20,8 @@ type Options struct {
 	Dir        string // that relative patterns start from
 	Digests    bool   // only recording needs them
 	TrustNames bool   // equal names of an unknown runner are one test's trials
+	// Mixed says that the files are an artifact's: other XML is to be expected, and saved batches are not believed.
+	Mixed bool
 }
 
 // ErrNoReports says that not one report could be read. The notes say why.
@@ -73,6 +75,11 @@ type batcher struct {
 func (b *batcher) take(f read) {
 	isXML := strings.EqualFold(path.Ext(f.name), ".xml")
 	switch {
+	case f.saved != nil:
+		b.reports++
+		for _, batch := range f.saved {
+			b.each(batch)
+		}
 	case f.err == nil:
 		b.reports, b.current = b.reports+1, append(b.current, f)
 		for i := range f.Results {
@@ -80,7 +87,7 @@ func (b *batcher) take(f read) {
 				b.ambiguous[r.Test.TestID] = f.path()
 			}
 		}
-	case path.Base(f.name) == LabelsFile:
+	case path.Base(f.name) == LabelsFile, b.Mixed && errors.Is(f.err, junit.ErrForeign):
 	case errors.Is(f.err, junit.ErrForeign), !isXML && !f.named && errors.Is(f.err, junit.ErrNotXML):
 		b.foreign = append(b.foreign, Note{f.path(), f.err.Error()})
 	default:
@@ -165,7 +172,7 @@ func (b *batcher) emit(files []read, folder string) {
 		b.notes.problem(labelsPath, err.Error())
 		return
 	}
-	batch := Batch{Folder: folder, Captured: files[0].conditions, Labels: labels}
+	batch := Batch{Folder: folder, Captured: files[0].conditions, Labels: labels, Dir: path.Dir(labelsPath)}
 	for _, s := range sources(files, folder) {
 		if len(s.Results) == 0 {
 			b.notes.warn(s.Name, "it holds no tests; if it should, look at that job's filter or its log")

@@ -1,0 +1,82 @@
+package action
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/flakeodds/flakeodds/analyzer"
+	"github.com/flakeodds/flakeodds/history"
+	"github.com/flakeodds/flakeodds/internal/record"
+	"github.com/flakeodds/flakeodds/internal/render"
+	"github.com/flakeodds/flakeodds/internal/reports"
+)
+
+// record writes the batches, with the claims and merges that this run can see.
+// Whatever happens, the outcome has an analysis, and the trials are somewhere.
+func (j *job) record(ctx context.Context, batches []reports.Batch) record.Outcome {
+	task := record.Job{
+		Entries: j.entries(batches), Options: j.options, Site: j.site, KeepMonths: j.inputs.keepMonths,
+		Text: record.TextPolicy{None: !j.inputs.failureText, Secrets: []string{j.inputs.token}},
+	}
+	var out record.Outcome
+	if j.store != nil {
+		out = j.write(ctx, task)
+	}
+	if out.Analysis == nil {
+		j.store, out = nil, record.Alone(task)
+	}
+	if !out.Stored {
+		j.saveBatches(task.Entries)
+	}
+	if j.readOnly && j.collected == nil {
+		j.leaveLabels(batches, task.Entries)
+	}
+	return out
+}
+
+func (j *job) write(ctx context.Context, task record.Job) record.Outcome {
+	if j.collected != nil && j.recordedItself(ctx) {
+		j.log.info("that run has recorded its own reports")
+		task.Entries = nil
+	}
+	var endings map[int]ending
+	if j.subject.labels.OnDefault {
+		endings = j.findEndings(ctx)
+	}
+	task.Note = func(l *analyzer.Ledger, o analyzer.Options) {
+		if noteEndings(l, endings, j.Now); j.docket != nil {
+			j.docket.note(l, o)
+		}
+	}
+	out, err := record.Run(ctx, j.store, task)
+	j.notes.Add(out.Notes)
+	j.troubled = j.troubled || len(out.Notes.Problems) > 0
+	switch j.readOnly = errors.Is(err, history.ErrReadOnly); {
+	case err == nil:
+		j.log.info(strings.TrimSpace(render.Receipt(out.Totals, out.Batches).Text()))
+	case j.readOnly && j.expectsReadOnly():
+		j.log.info("the token is read-only, as it is for forks and Dependabot; a workflow_run workflow can record this run and comment")
+	case out.Analysis == nil:
+		j.trouble(err)
+	default:
+		j.warn(err) // the verdicts have all that they need
+	}
+	return out
+}
+
+// entries labels the batches with what GitHub says of the run.
+func (j *job) entries(batches []reports.Batch) []history.Entry {
+	labels := j.subject.labels
+	labels.Conditions = j.inputs.conditions
+	if j.collected != nil {
+		return record.Collected(batches, labels) // this job's name is not the tests'
+	}
+	var entries []history.Entry
+	j.mine = map[string]bool{}
+	for _, b := range batches {
+		e := record.Entry(b, record.Overlay(labels, record.Overlay(record.Own(b), analyzer.Labels{Conditions: analyzer.Conditions{"job": j.Getenv("GITHUB_JOB")}})))
+		entries, j.mine[e.Labels.Conditions.String()] = append(entries, e), true
+	}
+	return entries
+}
