@@ -31,6 +31,14 @@ inputs:
   require-proof:
     description: Fail the step unless every claim is fixed.
     default: "false"
+  gate:
+    description: Fail the step if a test that is not quarantined turned the job red. It needs test-outcome.
+    default: "false"
+  test-outcome:
+    description: The outcome of the test step, which for a gate runs with continue-on-error.
+  auto-quarantine:
+    description: On the default branch, quarantine the tests for which that is advised.
+    default: "false"
   history-branch:
     description: The branch that holds the history.
     default: flakeodds-history

@@ -67,13 +67,11 @@ func (a *Analysis) makesFraction(s *slot) bool {
 func (a *Analysis) markFailed() {
 	a.failed = make([]bool, len(a.ledger.tests))
 	for _, s := range a.slots {
-		for _, c := range s.Counts {
-			if c.Tally.Failed == 0 || s.mass {
-				continue
-			}
-			for test := range c.Tests.All() {
-				a.failed[test] = true
-			}
+		if s.mass {
+			continue
+		}
+		for test := range s.failing() {
+			a.failed[test] = true
 		}
 	}
 }

@@ -1,6 +1,9 @@
 package analyzer
 
-import "time"
+import (
+	"iter"
+	"time"
+)
 
 // Labels say what a batch tested, where and when. Their JSON form is the one
 // that the history and a folder's flakeodds.json use.
@@ -102,17 +105,33 @@ func (b *Batch) Total() Tally {
 	return total
 }
 
+// failing yields the tests that have a failure.
+func (b *Batch) failing() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for _, c := range b.Counts {
+			if c.Tally.Failed == 0 {
+				continue
+			}
+			for test := range c.Tests.All() {
+				if !yield(test) {
+					return
+				}
+			}
+		}
+	}
+}
+
 const massFailureTests = 20
 
 // MassFailure reports whether over half of the batch's 20 or more tests only
 // failed. That is the job's fault and not theirs, so its trials count nowhere.
 func (b *Batch) MassFailure() bool {
-	failed, ran := b.onlyFailed()
+	failed, ran := b.failedOutright()
 	return ran >= massFailureTests && 2*failed > ran
 }
 
-// onlyFailed returns how many tests only failed, and how many had a trial.
-func (b *Batch) onlyFailed() (failed, ran int) {
+// failedOutright returns how many tests only failed, and how many had a trial.
+func (b *Batch) failedOutright() (failed, ran int) {
 	ran = b.Ran.Len()
 	for _, c := range b.Counts {
 		switch {

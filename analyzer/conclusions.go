@@ -6,7 +6,7 @@ import (
 )
 
 // Conclusions returns the events that the trials now justify and the ledger
-// lacks: fixes that are proven, and fixes that did not hold. Once stored, they
+// lacks: fixes that are proven or did not hold, and the end of quarantines. Once stored, they
 // outlast the batches behind them, which then need not be loaded.
 func (a *Analysis) Conclusions() []Event {
 	var events []Event
@@ -33,9 +33,9 @@ func (s *series) conclusions() []Event {
 	}
 	for _, f := range s.episodeAt(forever).fixes {
 		if !f.stored {
-			note(Event{Kind: EventProven, PR: f.PR, Commit: f.Commit, CommitTime: f.committed, Before: f.Before, After: f.After, Luck: f.Luck}, 0)
+			note(Event{Kind: EventProven, PR: f.PR, Commit: f.Commit, CommitTime: f.Time, Before: f.Before, After: f.After, Luck: f.Luck, FirstFailure: f.FirstFailure}, 0)
 		}
-		refute(f.PR, f.Commit, f.committed)
+		refute(f.PR, f.Commit, f.Time)
 	}
 	for _, c := range s.claims[s.id] {
 		if !s.stillHeard(c) {
@@ -52,7 +52,7 @@ func (s *series) conclusions() []Event {
 			note(Event{Kind: EventWithdraw, PR: c.PR}, c.round)
 		}
 	}
-	return events
+	return append(events, s.release()...)
 }
 
 // flakedFrom reports whether the test failed at or after p and then passed

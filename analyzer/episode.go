@@ -14,9 +14,11 @@ type Fix struct {
 	Before, After Tally
 	Luck          float64
 
-	committed time.Time
-	from      place
-	stored    bool // a proven event holds it
+	Time         time.Time // of the commit
+	FirstFailure time.Time // of the episode that it ended, as far back as the batches went
+
+	from   place
+	stored bool // a proven event holds it
 }
 
 // An episode is the time since a test's last fix, or all of its life.
@@ -58,7 +60,7 @@ func (s *series) episodeAt(seen time.Time) episode {
 	var e episode
 	for _, ev := range s.events[s.id] {
 		if ev.Kind == EventProven && ev.Time.Before(seen) && !s.headRefuted(ev) {
-			e.add(Fix{ev.PR, ev.Commit, ev.Before, ev.After, ev.Luck, ev.CommitTime, s.placeOf(ev.Commit, ev.CommitTime), true})
+			e.add(Fix{ev.PR, ev.Commit, ev.Before, ev.After, ev.Luck, ev.CommitTime, ev.FirstFailure, s.placeOf(ev.Commit, ev.CommitTime), true})
 		}
 	}
 	for _, c := range s.claims[s.id] {
@@ -140,9 +142,16 @@ func (s *series) wentQuiet(main runs, g gap, known episode) (Fix, bool) {
 		return Fix{}, false
 	}
 	first := main[g.start]
-	f := Fix{Commit: first.Commit, Luck: e.luck(), committed: time.Unix(first.place.at, 0).UTC(), from: first.place}
+	f := Fix{Commit: first.Commit, Luck: e.luck(), FirstFailure: s.firstFailureIn(current), Time: time.Unix(first.place.at, 0).UTC(), from: first.place}
 	f.Before, f.After = e.tallies()
 	return f, true
+}
+
+func (s *series) firstFailureIn(e episode) time.Time {
+	if at := slices.IndexFunc(s.main, func(r run) bool { return r.Failed > 0 && e.holds(r) }); at >= 0 {
+		return s.main[at].Time
+	}
+	return time.Time{}
 }
 
 // tallies returns the trials, as they were run, of the groups that can show a fix.

@@ -19,6 +19,9 @@ const (
 	EventMerge    EventKind = "merge"    // the claim reached the default branch, at Commit
 	EventProven   EventKind = "proven"   // the test is fixed from Commit on; PR is 0 if it went quiet
 	EventRefuted  EventKind = "refuted"  // it failed at or after Commit: the fix, or the merged head
+
+	EventQuarantine EventKind = "quarantine"
+	EventRelease    EventKind = "release" // from quarantine
 )
 
 // An Event is a dated fact about a test that its trials do not show, or that
@@ -35,8 +38,12 @@ type Event struct {
 	Commit     string
 	CommitTime time.Time
 
-	Before, After Tally // the evidence for a proven fix
+	Before, After Tally // the evidence for a proven fix; Before is also the tally at a quarantine
 	Luck          float64
+	FirstFailure  time.Time // of the episode that a fix ended
+
+	Reason     string
+	Signatures []string // of the failures that were known at a quarantine
 }
 
 // identified returns e with its ID. round tells a claim from an earlier,
@@ -104,6 +111,7 @@ func replay(events []Event) []Claim {
 			c.Head, c.Merge, c.MergeTime = e.Head, e.Commit, e.CommitTime
 		case EventProven, EventRefuted:
 			c.settled = true
+		case EventQuarantine, EventRelease:
 		}
 	}
 	slices.SortStableFunc(claims, func(a, b Claim) int { return a.Time.Compare(b.Time) })

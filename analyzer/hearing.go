@@ -260,7 +260,7 @@ func (h *hearing) proven() (Fix, bool) {
 	if h.claim.Merge == "" || h.headFailed || h.outcomeOfPasses() != Fixed {
 		return Fix{}, false
 	}
-	f := Fix{PR: h.claim.PR, Commit: h.claim.Merge, Luck: h.evidence.luck(), committed: h.claim.MergeTime, from: h.merged}
+	f := Fix{PR: h.claim.PR, Commit: h.claim.Merge, Luck: h.evidence.luck(), FirstFailure: h.firstFailureIn(h.episode), Time: h.claim.MergeTime, from: h.merged}
 	f.Before, f.After = h.evidence.tallies()
 	return f, true
 }

@@ -41,6 +41,11 @@ func (e *NameError) Error() string {
 // its id that fits no other test. The error is a *[NameError].
 func (a *Analysis) Find(name string) (TestID, error) {
 	name = strings.TrimSpace(name)
+	for id := range a.events { // a quarantined test may have stopped running long ago
+		if id.String() == name {
+			return id, nil
+		}
+	}
 	matches := a.matching(name)
 	if len(matches) == 1 {
 		return a.ledger.tests[matches[0]].TestID, nil

@@ -19,6 +19,10 @@ type Plan struct {
 	// below RetryTarget, or -1 if none does. RetriesLeave is that chance.
 	Retries                   int
 	RetriesLeave, RetryTarget float64
+	// RetriesFailed is the retries on record, if there are any.
+	RetriesFailed *Fraction
+
+	first, again float64 // the chances that a first try and a retry fail
 }
 
 // PlanRate plans for a failure rate that is known, above 0 and below 1.
@@ -26,7 +30,7 @@ func PlanRate(rate float64, o Options) Plan {
 	o = o.withDefaults()
 	p := Plan{Rate: rate, TextbookPasses: streak(1-rate, o.alpha())}
 	p.PassesNeeded = max(p.TextbookPasses, int(math.Ceil(o.passesForMaxRate())))
-	p.budget(rate)
+	p.budget(rate, rate)
 	return p
 }
 
@@ -41,17 +45,24 @@ func PlanCount(failed, trials int, o Options) Plan {
 		only := []*stratum{{k: float64(failed), m: float64(trials)}}
 		p.PassesNeeded = goal{o.alpha(), o.passesForMaxRate()}.spread(only, []float64{0})[0]
 	}
-	p.budget(f.High)
+	p.budget(f.High, f.High)
 	return p
 }
 
-func (p *Plan) budget(rate float64) {
-	p.RetryTarget, p.Retries, p.RetriesLeave = retryTarget, -1, 1
-	if rate < 1 {
-		tries := streak(rate, retryTarget)
-		p.Retries, p.RetriesLeave = tries-1, math.Pow(rate, float64(tries))
+func (p *Plan) budget(first, again float64) {
+	p.first, p.again, p.RetryTarget = first, again, retryTarget
+	switch {
+	case meets(first, retryTarget):
+	case again < 1:
+		p.Retries = streak(again, retryTarget/first)
+	default:
+		p.Retries = -1
 	}
+	p.RetriesLeave = p.Leaves(max(0, p.Retries))
 }
+
+// Leaves returns the chance that the test turns a build red despite so many retries.
+func (p Plan) Leaves(retries int) float64 { return p.first * math.Pow(p.again, float64(retries)) }
 
 // streak returns the least n with chance^n at or below bar.
 func streak(chance, bar float64) int {

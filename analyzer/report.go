@@ -19,6 +19,7 @@ type Report struct {
 	// StandIn says that the fractions come from other branches, because no
 	// default-branch run is on record.
 	StandIn bool
+	Events  int     // on record
 	Options Options // with the defaults filled in
 }
 
@@ -45,6 +46,12 @@ type Course struct {
 	Recurrence bool // it has failed since that fix
 	// Latest is its newest counted failure that has a description.
 	Latest *Sighting
+	// RedBatches is the counted batches that it turned red, on RedCommits commits.
+	RedBatches Fraction
+	RedCommits int
+	// QuarantineAdvised says that it is flaky, surely turns 1% of batches red, and is not quarantined.
+	QuarantineAdvised bool
+	Quarantined       bool
 }
 
 // A ConditionTally is a test's counted trials under one set of conditions.
@@ -60,7 +67,7 @@ type MassFailure struct {
 }
 
 func massFailure(s *slot) MassFailure {
-	failed, ran := s.onlyFailed()
+	failed, ran := s.failedOutright()
 	return MassFailure{&s.Labels, failed, ran}
 }
 
@@ -73,12 +80,18 @@ func Snapshot(l *Ledger, o Options) Report {
 		b.Labels = Labels{OnDefault: true, Conditions: b.Conditions, Folder: b.Folder}
 	}
 	o.Now = time.Time{}
-	return New(&flat, o).Report()
+	r := New(&flat, o).Report()
+	for _, s := range r.Tests {
+		if s.Course != nil {
+			s.Course.QuarantineAdvised = false // that is for a history to say
+		}
+	}
+	return r
 }
 
 // Report summarizes every test.
 func (a *Analysis) Report() Report {
-	r := Report{Options: a.opts}
+	r := Report{Options: a.opts, Events: len(a.ledger.Events)}
 	for _, s := range a.slots {
 		if !a.inWindow(s) {
 			continue
@@ -100,12 +113,14 @@ func (a *Analysis) Report() Report {
 func (r Report) Count(status Status) int {
 	n := 0
 	for i := range r.Tests {
-		if s := &r.Tests[i]; s.Status == status && s.Kind.isTest() && s.Kind != KindParent {
+		if s := &r.Tests[i]; s.Status == status && s.ownTest() {
 			n++
 		}
 	}
 	return n
 }
+
+func (s *Summary) ownTest() bool { return s.Kind.isTest() && s.Kind != KindParent }
 
 func (a *Analysis) summarizeAll() []Summary {
 	all := a.sweep()
@@ -152,7 +167,7 @@ func (s *Summary) compare(o *Summary) int {
 func (s *series) summary() Summary {
 	e := s.episodeAt(forever)
 	window := s.all.where(func(r run) bool { return s.inWindow(r.slot) && r.role <= onBranch })
-	counted := window.where(func(r run) bool { return s.makesFraction(r.slot) && r.counted() && e.holds(r) })
+	counted := s.counted(e)
 	branches := window.where(func(r run) bool { return r.role == onBranch && r.counted() && e.holds(r) })
 
 	sum := Summary{
@@ -174,6 +189,7 @@ func (s *series) summary() Summary {
 	case slices.ContainsFunc(window, func(r run) bool { return r.ambiguous }):
 		sum.Kind = KindAmbiguous
 	}
+	sum.Course.QuarantineAdvised = sum.Status == StatusFlaky && sum.Course.RedBatches.Low >= adviceShare && !sum.Course.Quarantined
 	return sum
 }
 
@@ -186,6 +202,18 @@ func (a *Analysis) addGroup(s *Summary, group int, t Tally) {
 func (s *series) course(counted runs, fix *Fix) *Course {
 	c := &Course{Fix: fix, Recurrence: fix != nil && counted.firstFailure() >= 0}
 	_, c.Onset = s.onset(counted.where(func(r run) bool { return r.Trials() > 0 }))
+	var red Tally
+	last := beforeAll
+	for _, r := range counted {
+		if r.Failed == 0 || !r.Red.Has(s.test) {
+			red.Passed += min(1, r.Trials())
+			continue
+		}
+		if red.Failed++; r.place != last {
+			c.RedCommits, last = c.RedCommits+1, r.place
+		}
+	}
+	c.RedBatches, c.Quarantined = s.fraction(red), s.quarantineOf(s.id) != nil
 	for _, b := range s.breakages {
 		if s.inWindow(b.last) {
 			c.Breakages = append(c.Breakages, b.Breakage)

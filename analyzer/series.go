@@ -10,6 +10,7 @@ import (
 type run struct {
 	*slot
 	Tally
+	test      int
 	ambiguous bool
 	breakage  bool
 	badCommit bool
@@ -28,7 +29,7 @@ func runsOf(test int, slots []*slot) runs {
 	found := make(runs, 0, len(slots))
 	for _, s := range slots {
 		if t := s.Tally(test); t != (Tally{}) {
-			found = append(found, run{slot: s, Tally: t, ambiguous: s.Ambiguous.Has(test)})
+			found = append(found, run{slot: s, Tally: t, test: test, ambiguous: s.Ambiguous.Has(test)})
 		}
 	}
 	return found
@@ -160,6 +161,11 @@ func (a *Analysis) series(id TestID, keep func(*slot) bool) *series {
 	s.markBreakages()
 	s.main = s.all.where(func(r run) bool { return r.role == onMain && r.counted() && r.Trials() > 0 })
 	return s
+}
+
+// counted returns the runs that make the test's fraction in an episode.
+func (s *series) counted(e episode) runs {
+	return s.all.where(func(r run) bool { return s.inWindow(r.slot) && s.makesFraction(r.slot) && r.counted() && e.holds(r) })
 }
 
 // about returns what the reports say of the test.

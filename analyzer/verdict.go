@@ -188,15 +188,14 @@ func (h *hearing) rerunsMissing() int {
 // usualDuration returns the median duration of the claim's passes, or else of the baseline's.
 func (h *hearing) usualDuration() time.Duration {
 	for _, rs := range []runs{h.passes, h.baseline} {
-		var millis []int32
+		var millis []int
 		for _, r := range rs[max(0, len(rs)-50):] {
-			if at := slices.IndexFunc(r.Timings, func(t Timing) bool { return int(t.Test) == h.test }); at >= 0 {
-				millis = append(millis, r.Timings[at].Millis)
+			if m := r.millis(h.test); m > 0 {
+				millis = append(millis, m)
 			}
 		}
 		if len(millis) > 0 {
-			slices.Sort(millis)
-			return time.Duration(millis[len(millis)/2]) * time.Millisecond
+			return time.Duration(median(millis)) * time.Millisecond
 		}
 	}
 	return 0

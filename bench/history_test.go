@@ -139,7 +139,7 @@ func BenchmarkHistorySize(b *testing.B) {
 	must(b, err)
 	must(b, importer.Start())
 
-	replay := replay{script: script, whole: ledger}
+	replay := replay{script: script, whole: ledger, stamps: map[string]string{}}
 	paths := strings.Fields(hub.Git("ls-tree", "-r", "--name-only", history.DefaultBranch, "v1"))
 	for _, path := range paths {
 		if !strings.Contains(path, "/batches/") {
@@ -175,7 +175,7 @@ type replay struct {
 	script            io.Writer
 	whole             *analyzer.Ledger
 	batches, drawings int
-	stamp             string
+	stamps            map[string]string
 }
 
 func (r *replay) commit(files map[string]string) {
@@ -184,13 +184,13 @@ func (r *replay) commit(files map[string]string) {
 	soFar.Batches = slices.Clip(soFar.Batches[:r.batches])
 	at := soFar.Batches[r.batches-1].Time
 	site := render.Site{URL: "https://github.com/acme/shop", HistoryBranch: history.DefaultBranch}
-	if pages := render.NewPages(analyzer.New(&soFar, analyzer.Options{Now: at}), site); pages.Stamp() != r.stamp {
-		r.stamp, r.drawings = pages.Stamp(), r.drawings+1
-		files[".drawn"] = r.stamp
-		for path, content := range pages.Draw() {
-			files[path] = string(content)
+	var list []string
+	for _, page := range render.NewBook(analyzer.New(&soFar, analyzer.Options{Now: at}), site).Pages() {
+		if list = append(list, page.Path+" "+page.Stamp+"\n"); r.stamps[page.Path] != page.Stamp {
+			r.stamps[page.Path], files[page.Path], r.drawings = page.Stamp, string(page.Draw()), r.drawings+1
 		}
 	}
+	files[".drawn"] = strings.Join(slices.Sorted(slices.Values(list)), "")
 	const message = "Record 1 batch [skip ci]\n"
 	fmt.Fprintf(r.script, "commit refs/heads/main\ncommitter %s <41898282+github-actions[bot]@users.noreply.github.com> %d +0000\ndata %d\n%s", hubtest.Bot, at.Unix(), len(message), message)
 	for path, content := range files {

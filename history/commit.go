@@ -5,8 +5,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io/fs"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -24,28 +24,43 @@ type change struct {
 
 func (c change) empty() bool { return len(c.files) == 0 }
 
-// draw adds the pages to a change, if their stamp differs from the stored one.
-func (s *Store) draw(ctx context.Context, pages Pages, c *change) error {
+// draw adds to a change the pages whose stamps differ from the stored ones.
+func (s *Store) draw(ctx context.Context, pages []Page, c *change) error {
 	if !s.Exists() {
 		// Vercel builds every branch, and fails on this one, unless the branch itself says not to.
 		c.files["vercel.json"] = []byte(`{"git":{"deploymentEnabled":false}}` + "\n")
 	}
-	if pages.Draw == nil {
+	if len(pages) == 0 {
 		return nil
 	}
-	stamp, err := s.readFile(ctx, s.tree.stamp)
-	if err != nil || pages.Stamp != "" && string(stamp) == pages.Stamp {
+	stored, err := s.readFile(ctx, s.tree.stamp)
+	if err != nil {
 		return err
 	}
-	c.files[stampPath] = []byte(pages.Stamp)
-	for path, content := range pages.Draw() {
-		if !fs.ValidPath(path) || strings.ContainsAny(path, "\n\"") || strings.HasPrefix(path, formatFolder+"/") || laterPath.MatchString(path) {
-			return fmt.Errorf("a page may not be named %q", path)
+	drawn := map[string]string{}
+	for line := range strings.Lines(string(stored)) {
+		if path, stamp, _ := strings.Cut(strings.TrimSpace(line), " "); allowedPage.MatchString(path) {
+			drawn[path] = stamp
 		}
-		c.files[path] = content
 	}
+	var stamps []string
+	for _, page := range pages {
+		if !allowedPage.MatchString(page.Path) {
+			return fmt.Errorf("a page may not be named %q", page.Path)
+		}
+		if old, ok := drawn[page.Path]; !ok || old != page.Stamp {
+			c.files[page.Path] = page.Draw()
+		}
+		delete(drawn, page.Path)
+		stamps = append(stamps, page.Path+" "+page.Stamp+"\n")
+	}
+	slices.Sort(stamps)
+	c.files[stampPath], c.removed = []byte(strings.Join(stamps, "")), append(c.removed, slices.Sorted(maps.Keys(drawn))...)
 	return nil
 }
+
+// allowedPage keeps pages, and a damaged list of them, away from the data.
+var allowedPage = regexp.MustCompile(`^(?:[a-z]+/)?\w[\w-]*\.[a-z]+$`)
 
 // commit makes a commit on top of the fetched one, with no index or work tree.
 func (s *Store) commit(ctx context.Context, c change) (string, error) {

@@ -81,18 +81,21 @@ type failLine struct {
 }
 
 type eventLine struct {
-	ID         string             `json:"id"`
-	Time       time.Time          `json:"time"`
-	Kind       analyzer.EventKind `json:"kind"`
-	Test       idLine             `json:"test"`
-	PR         int                `json:"pr,omitempty"`
-	Head       string             `json:"head,omitempty"`
-	Via        string             `json:"via,omitempty"`
-	Commit     string             `json:"commit,omitempty"`
-	CommitTime time.Time          `json:"commit_time,omitzero"`
-	Before     tallyLine          `json:"before,omitzero"`
-	After      tallyLine          `json:"after,omitzero"`
-	Luck       float64            `json:"luck,omitempty"`
+	ID           string             `json:"id"`
+	Time         time.Time          `json:"time"`
+	Kind         analyzer.EventKind `json:"kind"`
+	Test         idLine             `json:"test"`
+	PR           int                `json:"pr,omitempty"`
+	Head         string             `json:"head,omitempty"`
+	Via          string             `json:"via,omitempty"`
+	Commit       string             `json:"commit,omitempty"`
+	CommitTime   time.Time          `json:"commit_time,omitzero"`
+	Before       tallyLine          `json:"before,omitzero"`
+	After        tallyLine          `json:"after,omitzero"`
+	Luck         float64            `json:"luck,omitempty"`
+	FirstFailure time.Time          `json:"first_failure,omitzero"`
+	Reason       string             `json:"reason,omitempty"`
+	Signatures   []string           `json:"sigs,omitempty"`
 	requirements
 }
 
@@ -100,6 +103,7 @@ func eventLineOf(e analyzer.Event) eventLine {
 	return eventLine{
 		ID: e.ID, Time: e.Time.UTC(), Kind: e.Kind, Test: idLine(e.Test), PR: e.PR, Head: e.Head, Via: e.Via,
 		Commit: e.Commit, CommitTime: e.CommitTime.UTC(), Before: tallyLineOf(e.Before), After: tallyLineOf(e.After), Luck: e.Luck,
+		FirstFailure: e.FirstFailure.UTC(), Reason: e.Reason, Signatures: e.Signatures,
 	}
 }
 
@@ -107,6 +111,7 @@ func (e eventLine) event() analyzer.Event {
 	return analyzer.Event{
 		ID: e.ID, Time: e.Time, Kind: e.Kind, Test: analyzer.TestID(e.Test), PR: e.PR, Head: e.Head, Via: e.Via,
 		Commit: e.Commit, CommitTime: e.CommitTime, Before: e.Before.tally(), After: e.After.tally(), Luck: e.Luck,
+		FirstFailure: e.FirstFailure.UTC(), Reason: e.Reason, Signatures: e.Signatures,
 	}
 }
 

@@ -42,15 +42,17 @@ func sample() ([]Entry, []analyzer.Event) {
 			}}}},
 			{analyzer.Labels{
 				Time: february, Commit: "m1", Branch: "fix", PR: 12, Head: "h1", Base: "c2", BaseTime: january.Add(-time.Hour), BaseBranch: "main",
-				Fork: true, Pair: "p1", Side: analyzer.SideHead,
+				Fork: true, Collector: "workflow_run", Pair: "p1", Side: analyzer.SideHead,
 			}, []Source{{Digest: "bbbbbbbbbbbb", Results: []analyzer.Result{{Test: flush, Tally: analyzer.Tally{Passed: 1}}}}}},
 		}, []analyzer.Event{
 			{ID: "1", Time: february, Kind: analyzer.EventClaim, Test: flush.TestID, PR: 12, Head: "h1", Via: "text"},
 			{ID: "2", Time: february, Kind: analyzer.EventMerge, Test: flush.TestID, PR: 12, Head: "h1", Commit: "c3", CommitTime: february},
 			{ID: "3", Time: february, Kind: analyzer.EventProven, Test: flush.TestID, PR: 12, Commit: "c3", CommitTime: february,
-				Before: analyzer.Tally{Passed: 176, Failed: 24}, After: analyzer.Tally{Passed: 26}, Luck: 0.0448},
+				Before: analyzer.Tally{Passed: 176, Failed: 24}, After: analyzer.Tally{Passed: 26}, Luck: 0.0448, FirstFailure: january},
 			{ID: "4", Time: february, Kind: analyzer.EventRefuted, Test: flush.TestID, PR: 12, Commit: "c3", CommitTime: february},
 			{ID: "5", Time: february, Kind: analyzer.EventWithdraw, Test: hook.TestID, PR: 13},
+			{ID: "6", Time: february, Kind: analyzer.EventQuarantine, Test: flush.TestID, Via: "auto", Before: analyzer.Tally{Passed: 1, Failed: 1}, Reason: "slow", Signatures: []string{"0a1b2c3d4e"}},
+			{ID: "7", Time: february, Kind: analyzer.EventRelease, Test: flush.TestID, Reason: "fixed"},
 		}
 }
 
@@ -76,9 +78,9 @@ func TestWriterStillWritesV1(t *testing.T) {
 	t.Parallel()
 	entries, events := sample()
 	h := hubtest.New(t, "main")
-	_, err := open(t, h).Write(t.Context(), Update{Entries: entries, Finish: func(l *analyzer.Ledger) Pages {
+	_, err := open(t, h).Write(t.Context(), Update{Entries: entries, Finish: func(l *analyzer.Ledger) []Page {
 		l.Events = events
-		return Pages{}
+		return nil
 	}})
 	must(t, err)
 	same(t, "the v1 folder", h.Git("rev-parse", DefaultBranch+":v1"), frozen(t, "v1").Git("rev-parse", DefaultBranch+":v1"))

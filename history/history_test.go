@@ -329,10 +329,12 @@ func TestPagesAreDrawnWhenTheirStampChanges(t *testing.T) {
 	t.Parallel()
 	h := hubtest.New(t, "main")
 	for i, c := range []struct{ stamp, want string }{{"a", "0"}, {"a", "0"}, {"b", "2"}} {
-		pages := Pages{c.stamp, func() map[string][]byte { return map[string][]byte{"README.md": fmt.Append(nil, i)} }}
-		_, err := open(t, h).Write(t.Context(), Update{Entries: []Entry{entry(fmt.Sprint(i), "a=P")}, Finish: func(*analyzer.Ledger) Pages { return pages }})
+		draw := func() []byte { return fmt.Append(nil, i) }
+		pages := []Page{{"README.md", c.stamp, draw}, {fmt.Sprint("tests/", i, ".md"), "", draw}}
+		_, err := open(t, h).Write(t.Context(), Update{Entries: []Entry{entry(fmt.Sprint(i), "a=P")}, Finish: func(*analyzer.Ledger) []Page { return pages }})
 		must(t, err)
 		same(t, "README", h.Git("show", DefaultBranch+":README.md"), c.want)
+		same(t, "other pages", h.Git("ls-tree", "--name-only", DefaultBranch+":tests"), fmt.Sprint(i, ".md"))
 	}
 }
 

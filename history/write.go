@@ -18,17 +18,19 @@ type Update struct {
 	Reach   Reach // the entries' own months are loaded in any case
 	// Finish, if set, is given the ledger with the entries in it, and may append
 	// events. After a lost race it is called again, with a new ledger.
-	Finish func(*analyzer.Ledger) Pages
+	Finish func(*analyzer.Ledger) []Page
 	Time   time.Time // of the commit
 	// DropBefore, if set, removes earlier months from the tip, unless Reach needs them.
 	DropBefore time.Time
 }
 
-// Pages are the files that are rendered for people, and never read back.
-type Pages struct {
-	// Stamp changes when the pages are worth drawing again.
+// A Page is a file that is rendered for people, and never read back. It is
+// removed once an update no longer lists it.
+type Page struct {
+	Path string
+	// Stamp is one word that changes when the page is worth drawing again.
 	Stamp string
-	Draw  func() map[string][]byte // by path
+	Draw  func() []byte
 }
 
 // A Receipt says what an update came to.
@@ -113,7 +115,7 @@ func (s *Store) prepare(ctx context.Context, u Update) (Receipt, change, error) 
 	r := Receipt{Ledger: st.ledger, Problems: st.problems}
 	stored, storedEvents := len(st.ledger.Batches), len(st.ledger.Events)
 	st.admit(u.Entries, &r)
-	var pages Pages
+	var pages []Page
 	if u.Finish != nil {
 		pages = u.Finish(st.ledger)
 	}

@@ -35,7 +35,7 @@ type Failure uint8
 // The failures.
 const (
 	Succeeded  Failure = iota
-	NotMet             // require-proof is not
+	NotMet             // require-proof or the gate is not
 	WrongInput         // or a missing variable
 	Unjudged           // there was no report, or require-proof could not get its answer
 )
@@ -110,9 +110,12 @@ func Run(ctx context.Context, r Runner) Done {
 		j.docket = j.readDocket(ctx)
 	}
 
+	missing := j.notes.Missing()
 	out := j.record(ctx, batches)
 	answer := j.answer(out)
 	j.comment(ctx, out, answer)
+	// The comment covers all jobs, so this one's gate goes only in its summary.
+	answer.Comment.Gate = j.gate(out.Analysis, batches, missing)
 	proof := j.proof(answer)
 	j.setStatus(ctx, proof)
 	j.publish(answer)
@@ -122,10 +125,11 @@ func Run(ctx context.Context, r Runner) Done {
 	for _, reason := range proof.reasons {
 		j.log.error("require-proof: " + reason)
 	}
+	failure = cmp.Or(j.closeGate(answer.Comment.Gate), proof.failure)
 	if j.collected == nil {
 		j.annotate(answer.Comment)
 	}
-	return Done{proof.failure, answer}
+	return Done{failure, answer}
 }
 
 func (j *job) setUp() error {

@@ -19,6 +19,9 @@ func (a *Answer) JSON(o *render.Object) {
 	o.Report(a.report)
 	o.Verdicts(a.Comment.Verdicts)
 	o.Review(a.Comment.Review)
+	if a.Comment.Gate != nil {
+		o.Gate(*a.Comment.Gate)
+	}
 }
 
 const worstListed = 10
@@ -46,10 +49,14 @@ func (j *job) answer(out record.Outcome) *Answer {
 
 // commentOn reads the failures of one commit.
 func (j *job) commentOn(a *analyzer.Analysis, pr int, head string) render.Comment {
-	return render.Comment{
+	comment := render.Comment{
 		Court:  render.Court{Site: j.site, Options: a.Options(), MustProve: j.inputs.requireProof, Unread: len(j.notes.Problems)},
 		Commit: head, Review: a.Review(pr, head), StandIn: a.StandIn() && j.store != nil, NoHistory: j.store == nil,
 	}
+	if j.store != nil {
+		comment.Book = render.NewBook(a, j.site)
+	}
+	return comment
 }
 
 // pullComment adds the verdicts on the pull request's claims.

@@ -24,20 +24,22 @@ const (
 
 // inputs are the step's `with:` values.
 type inputs struct {
-	reports       []string
-	artifacts     reports.NamePattern
-	token         string
-	reviewComment bool
-	conditions    analyzer.Conditions
-	claims        []string
-	comment       commentMode
-	commentAuthor string
-	requireProof  bool
-	historyBranch string
-	keepMonths    int
-	failureText   bool
-	trustNames    bool
-	options       analyzer.Options
+	reports              []string
+	artifacts            reports.NamePattern
+	token                string
+	reviewComment        bool
+	conditions           analyzer.Conditions
+	claims               []string
+	comment              commentMode
+	commentAuthor        string
+	requireProof         bool
+	gate, autoQuarantine bool
+	testOutcome          string
+	historyBranch        string
+	keepMonths           int
+	failureText          bool
+	trustNames           bool
+	options              analyzer.Options
 }
 
 // An input is read by set, which gets its default if it is absent or empty.
@@ -60,6 +62,9 @@ func (in *inputs) table() []input {
 		{"comment-author", "", text(&in.commentAuthor)},
 		{"review-comment", "false", boolean(&in.reviewComment)},
 		{"require-proof", "false", boolean(&in.requireProof)},
+		{"gate", "false", boolean(&in.gate)},
+		{"test-outcome", "", func(text string) (err error) { in.testOutcome, err = settings.Outcome(text); return err }},
+		{"auto-quarantine", "false", boolean(&in.autoQuarantine)},
 		{"history-branch", history.DefaultBranch, in.setBranch},
 		{"keep-months", "", in.setKeepMonths},
 		{"failure-text", "true", boolean(&in.failureText)},
@@ -86,6 +91,9 @@ func readInputs(get func(name string) string) (*inputs, error) {
 		if err := i.set(text); err != nil {
 			wrong = append(wrong, fmt.Errorf("the input `%s` is %.80q: %w", i.name, text, err))
 		}
+	}
+	if in.gate && get("test-outcome") == "" {
+		wrong = append(wrong, errors.New("the input `gate` needs `test-outcome`; give the test step an id and `continue-on-error: true`, and pass ${{ steps.ID.outcome }}"))
 	}
 	return in, errors.Join(wrong...)
 }

@@ -19,6 +19,10 @@ func (j *job) record(ctx context.Context, batches []reports.Batch) record.Outcom
 		Entries: j.entries(batches), Options: j.options, Site: j.site, KeepMonths: j.inputs.keepMonths,
 		Text: record.TextPolicy{None: !j.inputs.failureText, Secrets: []string{j.inputs.token}},
 	}
+	task.AutoQuarantine = j.inputs.autoQuarantine && j.subject.labels.OnDefault
+	if j.inputs.testOutcome == "success" {
+		clearRetried(task.Entries)
+	}
 	var out record.Outcome
 	if j.store != nil {
 		out = j.write(ctx, task)
@@ -63,6 +67,17 @@ func (j *job) write(ctx context.Context, task record.Job) record.Outcome {
 		j.warn(err) // the verdicts have all that they need
 	}
 	return out
+}
+
+// clearRetried settles what a report could not: the step succeeded, so a test that also passed was retried.
+func clearRetried(entries []history.Entry) {
+	for _, e := range entries {
+		for _, source := range e.Sources {
+			for i, r := range source.Results {
+				source.Results[i].Red = r.Red && r.Tally.Passed == 0
+			}
+		}
+	}
 }
 
 // entries labels the batches with what GitHub says of the run.

@@ -34,7 +34,12 @@ func (a *app) analyze() *cobra.Command {
 			if err != nil {
 				return a.readFailure(err, notes)
 			}
-			return a.printReport(analyzer.Snapshot(&ledger, a.options), false, all, notes)
+			report := analyzer.Snapshot(&ledger, a.options)
+			return a.print(result{
+				document: func() render.Document { return render.Report(report, false, all) },
+				json:     func(o *render.Object) { o.Report(report) },
+				notes:    notes,
+			})
 		}),
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "list every test, however many are steady")
@@ -52,13 +57,5 @@ func (a *app) readInto(ctx context.Context, ledger *analyzer.Ledger, paths []str
 		if len(ledger.Tests()) > junit.MaxTests {
 			stop(fmt.Errorf("the reports hold over the limit of %d different tests; read them in parts", junit.MaxTests))
 		}
-	})
-}
-
-func (a *app) printReport(r analyzer.Report, fromHistory, all bool, notes reports.Notes) error {
-	return a.print(result{
-		document: func() render.Document { return render.Report(r, fromHistory, all) },
-		json:     func(o *render.Object) { o.Report(r) },
-		notes:    notes,
 	})
 }

@@ -107,7 +107,7 @@ Exit codes: 0 fine; 1 a claim or gate is not met; 2 usage; 3 could not judge.`,
 	root.SetErr(a.stderr)
 	root.SetVersionTemplate("flakeodds {{.Version}}\n")
 	a.commonFlags(root.PersistentFlags())
-	root.AddCommand(a.demo(), a.analyze(), a.record(), a.report(), a.verdict(), a.plan(), a.backfill(), a.action())
+	root.AddCommand(a.demo(), a.analyze(), a.record(), a.report(), a.verdict(), a.plan(), a.explain(), a.quarantine(), a.gate(), a.backfill(), a.action())
 	return root
 }
 
@@ -121,6 +121,9 @@ func (a *app) run(work func(ctx context.Context, args []string) error) func(*cob
 				return fmt.Errorf("FLAKEODDS_NOW is %q: %w", text, err)
 			}
 			a.clock = func() time.Time { return now }
+		}
+		if a.format == asHTML && cmd.Name() != "report" {
+			return usageError("only `flakeodds report` writes html; want text, json or markdown")
 		}
 		a.options.Now, a.started = a.clock(), true
 		return work(cmd.Context(), args)

@@ -28,7 +28,7 @@ func (v *value) Set(text string) error {
 
 func (a *app) commonFlags(flags *pflag.FlagSet) {
 	a.options.Confidence = analyzer.DefaultConfidence
-	flags.Var(&value{"name", "text", a.format.set}, "format", "output: text, json or markdown")
+	flags.Var(&value{"name", "text", a.format.set}, "format", "output: text, json or markdown; report also writes html")
 	for _, s := range settings.All() {
 		flags.Var(&value{s.Kind, s.Default, func(text string) error { return s.Set(&a.options, text) }}, s.Name, s.Usage)
 	}

@@ -16,12 +16,13 @@ const (
 	asText format = iota
 	asJSON
 	asMarkdown
+	asHTML
 )
 
 func (f *format) set(text string) error {
-	known, ok := map[string]format{"text": asText, "json": asJSON, "markdown": asMarkdown}[text]
+	known, ok := map[string]format{"text": asText, "json": asJSON, "markdown": asMarkdown, "html": asHTML}[text]
 	if !ok {
-		return errors.New("want text, json or markdown")
+		return errors.New("want text, json or markdown, or for a report html")
 	}
 	*f = known
 	return nil
@@ -31,6 +32,7 @@ func (f *format) set(text string) error {
 type result struct {
 	document func() render.Document
 	json     func(*render.Object)
+	html     func(io.Writer) error
 	notes    reports.Notes
 	notMet   bool
 }
@@ -43,6 +45,8 @@ func (a *app) print(r result) error {
 		object := render.NewObject(a.stdout)
 		r.json(object)
 		err = object.Close(r.notes)
+	case a.format == asHTML:
+		err = r.html(a.stdout)
 	case r.document == nil:
 	case a.format == asMarkdown:
 		_, err = io.WriteString(a.stdout, r.document().Markdown())

@@ -129,6 +129,12 @@ func (p *place) defaultBranch(l *analyzer.Ledger) string {
 	return p.branches[0]
 }
 
+var errNoHistory = errors.New("there is no history yet")
+
+func (p *place) errNoHistory() error {
+	return fmt.Errorf("%w: no %s; run `flakeodds record` or the Action first, or check --repo and --history-branch", errNoHistory, p.name)
+}
+
 // A loaded history is ready to be asked.
 type loaded struct {
 	*analyzer.Analysis
@@ -145,7 +151,7 @@ func (a *app) load(ctx context.Context, reach history.Reach) (loaded, error) {
 	}
 	defer p.Close()
 	if !p.Exists() {
-		return loaded{}, fmt.Errorf("there is no history yet: no %s; run `flakeodds record` or the Action first, or check --repo and --history-branch", p.name)
+		return loaded{}, p.errNoHistory()
 	}
 	a.tell("reading " + p.name)
 	ledger, problems, err := p.Load(ctx, reach)

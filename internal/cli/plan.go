@@ -11,7 +11,8 @@ import (
 )
 
 func (a *app) plan() *cobra.Command {
-	var rate string
+	var rate, test string
+	var retries int
 	cmd := &cobra.Command{
 		Use:   "plan [COUNT]",
 		Short: "Give the passes needed to prove a fix, and a retry budget",
@@ -21,25 +22,47 @@ Give a rate if you know it exactly. Give a count of failed trials, such as 24/20
 if you measured it: a measured rate may really be lower, and needs more passes.`,
 		Example: "  flakeodds plan --rate 0.1\n  flakeodds plan 24/200 --confidence 0.99",
 		Args:    needs(0, 1, "one count, such as 24/200"),
-		RunE: a.run(func(_ context.Context, args []string) error {
+		RunE: a.run(func(ctx context.Context, args []string) error {
 			if rate != "" {
 				args = append(args, rate)
 			}
-			if len(args) != 1 {
-				return usageError("give either a count such as 24/200, or --rate")
+			var plan analyzer.Plan
+			var err error
+			switch {
+			case retries < 0 || retries > 100:
+				err = usageError("--retries wants a whole number from 0 to 100")
+			case test != "" && len(args) == 0:
+				plan, err = a.planFromHistory(ctx, test)
+			case test == "" && len(args) == 1:
+				plan, err = a.planFor(args[0], rate != "")
+			default:
+				err = usageError("give one of a count such as 24/200, --rate and --test")
 			}
-			plan, err := a.planFor(args[0], rate != "")
 			if err != nil {
 				return err
 			}
 			return a.print(result{
-				document: func() render.Document { return render.Plan(plan, a.options) },
-				json:     func(o *render.Object) { o.Plan(plan) },
+				document: func() render.Document { return render.Plan(plan, retries, a.options) },
+				json:     func(o *render.Object) { o.Plan(plan, retries) },
 			})
 		}),
 	}
 	cmd.Flags().StringVar(&rate, "rate", "", "a known failure `rate`, such as 0.1 or 10%")
+	cmd.Flags().StringVar(&test, "test", "", "plan for this test, from its trials and retries in the history")
+	cmd.Flags().IntVar(&retries, "retries", 0, "also show what this many retries leave")
 	return cmd
+}
+
+func (a *app) planFromHistory(ctx context.Context, name string) (analyzer.Plan, error) {
+	h, err := a.load(ctx, a.options.Since)
+	if err != nil {
+		return analyzer.Plan{}, err
+	}
+	test, err := h.Find(name)
+	if err != nil {
+		return analyzer.Plan{}, err
+	}
+	return h.Plan(test), nil
 }
 
 func (a *app) planFor(text string, isRate bool) (analyzer.Plan, error) {

@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"github.com/spf13/cobra"
+
+	"github.com/flakeodds/flakeodds/internal/render"
 )
 
 func (a *app) report() *cobra.Command {
@@ -15,14 +17,23 @@ func (a *app) report() *cobra.Command {
 
 Without --repo it reads this repository's history branch if there is one, and else origin's.`,
 		Example: `  flakeodds report
-  flakeodds report --repo origin --window-days 30 --format json`,
+  flakeodds report --repo origin --window-days 30 --format json
+  flakeodds report --format html > flaky.html`,
 		Args: needs(0, 0, "no arguments; `flakeodds analyze` reads report files"),
 		RunE: a.run(func(ctx context.Context, _ []string) error {
 			h, err := a.load(ctx, a.options.Since)
 			if err != nil {
 				return err
 			}
-			return a.printReport(h.Report(), true, all, h.notes)
+			book := render.NewBook(h.Analysis, h.site)
+			return a.print(result{
+				document: func() render.Document { return book.Report(all) },
+				json: func(o *render.Object) {
+					o.Report(h.Report())
+					o.Overview(h.Overview())
+				},
+				html: book.HTML, notes: h.notes,
+			})
 		}),
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "list every test, however many are steady")

@@ -26,7 +26,8 @@ type Job struct {
 	Text       TextPolicy
 	KeepMonths int // 0 keeps all
 	// Incomplete says that older runs are still to come, so no conclusion is stored yet.
-	Incomplete bool
+	Incomplete     bool
+	AutoQuarantine bool
 }
 
 // An Outcome is what a job came to.
@@ -46,10 +47,13 @@ func Run(ctx context.Context, store *history.Store, job Job) (Outcome, error) {
 	if now := job.Options.Now; job.KeepMonths > 0 {
 		update.DropBefore = time.Date(now.Year(), now.Month()-time.Month(job.KeepMonths-1), 1, 0, 0, 0, 0, time.UTC)
 	}
-	update.Finish = func(l *analyzer.Ledger) history.Pages {
+	update.Finish = func(l *analyzer.Ledger) []history.Page {
 		ledger, out.Analysis = l, job.analyze(l)
-		pages := render.NewPages(out.Analysis, job.Site)
-		return history.Pages{Stamp: pages.Stamp(), Draw: pages.Draw}
+		var pages []history.Page
+		for _, page := range render.NewBook(out.Analysis, job.Site).Pages() {
+			pages = append(pages, history.Page(page))
+		}
+		return pages
 	}
 	var err error
 	out.Receipt, err = store.Write(ctx, update)
@@ -90,7 +94,14 @@ func (job Job) analyze(l *analyzer.Ledger) *analyzer.Analysis {
 	a := analyzer.New(l, o)
 	if conclusions := a.Conclusions(); len(conclusions) > 0 && !job.Incomplete {
 		l.Events = append(l.Events, conclusions...)
-		return analyzer.New(l, o)
+		a = analyzer.New(l, o)
+	}
+	if !job.AutoQuarantine {
+		return a
+	}
+	if advice := a.Advice(); len(advice) > 0 {
+		l.Events = append(l.Events, advice...)
+		a = analyzer.New(l, o)
 	}
 	return a
 }

@@ -17,6 +17,7 @@ type Comment struct {
 	Verdicts []analyzer.Verdict
 	Unknown  []*analyzer.NameError // claims that name no single test
 	Review   analyzer.Review
+	Gate     *analyzer.Gate // if the step is one
 	StandIn  bool
 	// NoHistory says that the history was out of reach, so failures cannot be read against it.
 	NoHistory bool
@@ -53,8 +54,11 @@ func (c Comment) Document(most int) Document {
 	}
 	d.say(leftOut(len(c.Unknown)-most, "more unknown name"))
 	c.failures(&d, most)
+	if c.Gate != nil {
+		d.add(Gate(*c.Gate).blocks...)
+	}
 	if len(c.Worst) > 0 {
-		d.add(paragraph{lead: "Flakiest tests"}, summaryTable(c.Worst[:min(len(c.Worst), most)], c.Options.Confidence, nil))
+		d.add(paragraph{lead: "Flakiest tests"}, summaryTable(c.Worst[:min(len(c.Worst), most)], c.Options.Confidence, c.Book.pageURL))
 	}
 	if c.StandIn {
 		d.say(fmt.Sprintf("No run on %s is on record yet. Run this workflow on pushes to it too: those make the baseline.", c.main()))
@@ -125,11 +129,7 @@ func (c Comment) background(most int) Document {
 			continue
 		}
 		seen := f.Failures[at]
-		under := ""
-		if len(seen.Labels.Conditions) > 0 {
-			under = ", with " + words.Code(seen.Labels.Conditions.String())
-		}
-		d.say(fmt.Sprintf("%s in %s%s:", words.Code(f.Summary.Test.String()), c.run(seen.Labels), under))
+		d.say(fmt.Sprintf("%s in %s%s:", words.Code(f.Summary.Test.String()), c.run(seen.Labels), under(seen.Labels.Conditions)))
 		d.add(failureText(seen.Failure, 800))
 		shown++
 	}

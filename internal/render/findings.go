@@ -40,7 +40,7 @@ func (c Comment) Reading(f analyzer.Finding) string {
 		return "Known flake" + map[analyzer.Likeness]string{
 			analyzer.SameFailure:      ", same failure",
 			analyzer.DifferentFailure: ", but a different failure from its known flake",
-		}[f.Likeness]
+		}[f.Likeness] + map[bool]string{true: "; in quarantine"}[f.Summary.Course.Quarantined]
 	default:
 		return "Has failed before, too seldom to tell: re-run to see"
 	}
@@ -67,7 +67,7 @@ func (c Comment) failures(d *Document, most int) {
 	}
 	t := table{header: []string{"Test", "Failed here", elsewhere, intervalHeader(c.Options.Confidence), "Reading"}, nameLast: true}
 	for _, f := range findings[:min(len(findings), most)] {
-		t.row(testCell(f.Summary.Test.TestID, ""), own(count(f.Here)), own(countAndRate(f.Summary.Fraction)), own(interval(f.Summary.Fraction)), own(c.Reading(f)))
+		t.row(testCell(f.Summary.Test.TestID, c.Book.pageURL(f.Summary.Test.TestID)), own(count(f.Here)), own(countAndRate(f.Summary.Fraction)), own(interval(f.Summary.Fraction)), own(c.Reading(f)))
 	}
 	d.add(t)
 	d.say(leftOut(len(findings)-most, "more failing test"))

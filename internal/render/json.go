@@ -118,8 +118,8 @@ func (o *Object) Totals(t analyzer.Tally, batches int) {
 	}{tallyJSON(t), batches})
 }
 
-// Plan adds a plan's fields.
-func (o *Object) Plan(p analyzer.Plan) {
+// Plan adds a plan's fields, and what each number of retries leaves, up to at least so many.
+func (o *Object) Plan(p analyzer.Plan, retries int) {
 	Field(o, "rate", p.Rate)
 	if f := p.Measured; f != nil {
 		Field(o, "failed", f.Failed)
@@ -131,6 +131,11 @@ func (o *Object) Plan(p analyzer.Plan) {
 	Field(o, "textbook_passes", orNull(p.TextbookPasses, p.PassesNeeded > 0))
 	Field(o, "retries", orNull(p.Retries, p.Retries >= 0))
 	Field(o, "retries_leave", p.RetriesLeave)
+	var left []float64
+	for n := range max(retries, shownRetries) + 1 {
+		left = append(left, p.Leaves(n))
+	}
+	Field(o, "red_with_retries", left)
 }
 
 func orNull(n int, exists bool) *int {

@@ -27,11 +27,14 @@ type conditionJSON struct {
 }
 
 type courseJSON struct {
-	Onset      *onsetJSON     `json:"onset,omitempty"`
-	Breakages  []breakageJSON `json:"breakages,omitempty"`
-	Fix        *fixJSON       `json:"fix,omitempty"`
-	Recurrence bool           `json:"recurrence,omitempty"`
-	Message    string         `json:"last_message,omitempty"`
+	Onset       *onsetJSON     `json:"onset,omitempty"`
+	Breakages   []breakageJSON `json:"breakages,omitempty"`
+	Fix         *fixJSON       `json:"fix,omitempty"`
+	Recurrence  bool           `json:"recurrence,omitempty"`
+	Message     string         `json:"last_message,omitempty"`
+	RedCommits  int            `json:"red_commits"`
+	Quarantined bool           `json:"quarantined,omitempty"`
+	Advised     bool           `json:"quarantine_advised,omitempty"`
 }
 
 type onsetJSON struct {
@@ -70,7 +73,7 @@ func testOf(s *analyzer.Summary) testJSON {
 		t.Conditions = append(t.Conditions, conditionJSON{conditionsJSON(c.Conditions), tallyJSON(c.Tally)})
 	}
 	if c := s.Course; c != nil {
-		t.courseJSON = &courseJSON{Onset: onsetOf(c.Onset), Recurrence: c.Recurrence}
+		t.courseJSON = &courseJSON{Onset: onsetOf(c.Onset), Recurrence: c.Recurrence, RedCommits: c.RedCommits, Quarantined: c.Quarantined, Advised: c.QuarantineAdvised}
 		for _, b := range c.Breakages {
 			t.Breakages = append(t.Breakages, breakageJSON{b.First, b.Last, conditionsJSON(b.Conditions), b.Tally.Failed, b.Ongoing})
 		}

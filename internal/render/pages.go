@@ -2,63 +2,104 @@ package render
 
 import (
 	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
+	"hash/crc32"
+	"regexp"
 	"slices"
+	"strings"
+	"sync"
 	"time"
 
 	"github.com/flakeodds/flakeodds/analyzer"
-	"github.com/flakeodds/flakeodds/internal/words"
 )
 
-// Pages are the files that people read on the history branch.
-type Pages struct {
-	report analyzer.Report
-	site   Site
-	listed []analyzer.Summary
+// mostPages stays well under the 3,000 entries that GitHub advises for a folder.
+const mostPages = 1000
+
+// A Book is what maintainers read: the overview, its charts, and a page for each test that has one.
+type Book struct {
+	Site
+	analysis *analyzer.Analysis
+	report   analyzer.Report
+	overview func() analyzer.Overview // costly, and often not needed
+	paged    []analyzer.Summary
+	hasPage  map[analyzer.TestID]bool
+	whole    bool // no table is folded or cut
 }
 
-// NewPages prepares the pages of an analysis.
-func NewPages(a *analyzer.Analysis, site Site) Pages {
-	r := a.Report()
-	listed := slices.DeleteFunc(slices.Clone(r.Tests[:noteworthy(r.Tests, false)]), func(s analyzer.Summary) bool { return s.Kind == analyzer.KindParent })
-	return Pages{r, site, listed}
-}
-
-// Stamp changes with the day and with any test's status. Every clone downloads
-// each redrawing, so the numbers are part of it only while the list is short.
-func (p Pages) Stamp() string {
-	lines := []string{p.report.Options.Now.Format(time.DateOnly)}
-	for _, s := range p.listed {
-		lines = append(lines, fmt.Sprintf("%q %s", s.Test, s.Status))
-	}
-	slices.Sort(lines)
-	if len(p.listed) <= fewTests {
-		lines = append(lines, fmt.Sprint(p.report.Totals))
-	}
-	sum := sha256.Sum256(fmt.Append(nil, lines))
-	return hex.EncodeToString(sum[:8]) + "\n"
-}
-
-// Draw returns the files by path.
-func (p Pages) Draw() map[string][]byte {
-	const mostRows = 500 // GitHub cuts a README at 500 KiB
-	r := p.report
-	var d Document
-	d.add(heading{1, "", "Flaky tests"})
-	d.add(paragraph{lead: statusCounts(r) + ".", body: fmt.Sprintf("On %s in the %s up to %s.",
-		words.Code(r.Options.DefaultBranch), windowOf(r.Options), r.Options.Now.Format("2 January 2006, 15:04 UTC"))})
-	if r.StandIn {
-		d.say("No run on that branch is on record yet, so other branches stand in for it.")
-	}
-	if len(p.listed) > 0 {
-		d.add(summaryTable(p.listed[:min(len(p.listed), mostRows)], r.Options.Confidence, nil))
-		if more := len(p.listed) - mostRows; more > 0 {
-			d.say(fmt.Sprintf("`flakeodds report` lists the other %s.", words.Number(more)))
+// NewBook prepares the pages of an analysis. Nothing is drawn until it is asked for.
+func NewBook(a *analyzer.Analysis, site Site) *Book {
+	b := &Book{Site: site, analysis: a, report: a.Report(), overview: sync.OnceValue(a.Overview), hasPage: map[analyzer.TestID]bool{}}
+	for _, s := range b.report.Tests[:noteworthy(b.report.Tests, false)] {
+		if (s.Status != analyzer.StatusSuspect || s.Course.Quarantined) && s.Kind != analyzer.KindParent && len(b.paged) < mostPages {
+			b.paged, b.hasPage[s.Test.TestID] = append(b.paged, s), true
 		}
-		d.say(intervalMeaning, "A suspect test has failed, but has not yet been seen to pass and fail on the same code.")
 	}
-	d.say(totals(r.Totals, r.Batches), massFailures(r))
-	d.add(paragraph{small: true, body: "flakeodds writes this branch, and keeps its data under `v1/`. Do not merge or edit it."})
-	return map[string][]byte{"README.md": []byte(d.Markdown())}
+	return b
+}
+
+var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9_]+`)
+
+// slug names a test's page. The digest keeps apart names that differ only in what a file name cannot hold.
+func slug(id analyzer.TestID) string {
+	name := strings.Trim(unsafeInName.ReplaceAllString(id.Name, "-"), "-")
+	return strings.TrimPrefix(fmt.Sprintf("%.50s-%.4x", name, sha256.Sum256([]byte(id.String()))), "-")
+}
+
+// pagePath returns the path of a test's page on the branch, or "".
+func (b *Book) pagePath(id analyzer.TestID) string {
+	if b == nil || !b.hasPage[id] {
+		return ""
+	}
+	return "tests/" + slug(id) + ".md"
+}
+
+// pageURL returns the address of a test's page on GitHub, or "".
+func (b *Book) pageURL(id analyzer.TestID) string {
+	if b.pagePath(id) == "" || b.URL == "" {
+		return ""
+	}
+	return b.URL + "/blob/" + b.branchPath() + "/" + b.pagePath(id)
+}
+
+// A Page is a file of the history branch.
+type Page struct {
+	Path  string
+	Stamp string // changes when it is worth drawing again
+	Draw  func() []byte
+}
+
+// Pages lists the files. Every clone downloads each redrawing, so only a small
+// history's follow every run. Otherwise the README follows each status and day,
+// the charts each day, and a test's page its status and the week.
+func (b *Book) Pages() []Page {
+	digest := func(text string) string { return fmt.Sprintf("%.3x", sha256.Sum256([]byte(text))) }
+	now, small := b.report.Options.Now, len(b.paged) <= fewTests
+	day := now.Format(time.DateOnly)
+	if small {
+		day += fmt.Sprint(b.report.Totals)
+	}
+	var pages []Page
+	var states []string
+	for _, s := range b.paged {
+		state := fmt.Sprintf("%q %s %t", s.Test, s.Status, s.Course.Quarantined)
+		// Each test's week starts on a day of its own, which spreads the work.
+		age := fmt.Sprint((now.Unix()/(24*60*60) + int64(crc32.ChecksumIEEE([]byte(s.Test.String()))%7)) / 7)
+		if small {
+			age = fmt.Sprint(now.Format(time.DateOnly), s.Tally.Failed)
+		}
+		states = append(states, state)
+		pages = append(pages, Page{b.pagePath(s.Test.TestID), digest(state + age), func() []byte {
+			return []byte(b.testPage(s.Test.TestID, "../README.md", func(id analyzer.TestID) string { return strings.TrimPrefix(b.pagePath(id), "tests/") }).Markdown())
+		}})
+	}
+	slices.Sort(states)
+	readme := digest(fmt.Sprint(day, states, b.report.Events))
+	pages = append(pages,
+		Page{"README.md", readme, func() []byte { return []byte(b.front(b.pagePath, func(c chart) string { return c.path }).Markdown()) }},
+		Page{"badge.svg", digest(fmt.Sprint(b.report.Count(analyzer.StatusFlaky))), func() []byte { return []byte(badge(b.report.Count(analyzer.StatusFlaky))) }})
+	for _, c := range b.charts() {
+		pages = append(pages, Page{c.path, digest(day), func() []byte { return []byte(c.draw()) }})
+	}
+	return pages
 }

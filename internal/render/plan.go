@@ -7,8 +7,8 @@ import (
 	"github.com/flakeodds/flakeodds/internal/words"
 )
 
-// Plan words the passes needed and the retry budget.
-func Plan(p analyzer.Plan, o analyzer.Options) Document {
+// Plan words the passes needed and the retry budget, and what a given number of retries leaves.
+func Plan(p analyzer.Plan, retries int, o analyzer.Options) Document {
 	var d Document
 	subject := fmt.Sprintf("A test that fails %s of the time", words.Round(p.Rate))
 	if f := p.Measured; f != nil {
@@ -24,7 +24,7 @@ func Plan(p analyzer.Plan, o analyzer.Options) Document {
 	if f := p.Measured; f != nil {
 		d.say(fmt.Sprintf("Its true rate probably lies within %s (%s).", interval(*f), intervalHeader(o.Confidence)))
 	}
-	d.add(paragraph{lead: "Retry budget:", body: retryBudget(p)})
+	d.add(paragraph{lead: "Retry budget:", body: retryBudget(p)}, retryTable(p, retries))
 	return d
 }
 
@@ -47,6 +47,23 @@ func retryBudget(p analyzer.Plan) string {
 	if p.Measured != nil {
 		basis = ", even at the top of the interval"
 	}
-	return fmt.Sprintf("%s. It then turns %s of builds red%s (the target is %s), if its tries fail independently.",
-		words.Count(p.Retries, "retry"), words.Percent(p.RetriesLeave), basis, words.Round(p.RetryTarget))
+	assuming := "if its tries fail independently"
+	if p.RetriesFailed != nil {
+		assuming = "given that its retries have failed " + count(*p.RetriesFailed)
+	}
+	return fmt.Sprintf("%s. It then turns %s of builds red%s (the target is %s), %s.",
+		words.Count(p.Retries, "retry"), words.Percent(p.RetriesLeave), basis, words.Round(p.RetryTarget), assuming)
+}
+
+const shownRetries = 3
+
+func retryTable(p analyzer.Plan, asked int) table {
+	t, row := table{header: []string{"Retries"}}, []cell{own("Red builds")}
+	for n := range max(asked, shownRetries) + 1 {
+		if n <= shownRetries || n == asked {
+			t.header, row = append(t.header, words.Number(n)), append(row, own(words.Percent(p.Leaves(n))))
+		}
+	}
+	t.row(row...)
+	return t
 }

@@ -98,6 +98,9 @@ func remark(s analyzer.Summary) string {
 		notes = append(notes, "skipped")
 	}
 	if c := s.Course; c != nil {
+		if c.Quarantined {
+			notes = append(notes, "in quarantine")
+		}
 		if c.Recurrence {
 			notes = append(notes, "back after a fix")
 		}

@@ -35,6 +35,19 @@ func (s Site) run(l *analyzer.Labels) string {
 	return s.link("run "+l.Run, "actions/runs/"+l.Run+"/attempts/1")
 }
 
+func (s Site) pull(number int) string {
+	return s.link(fmt.Sprintf("pull request %d", number), fmt.Sprintf("pull/%d", number))
+}
+
+// commits names the commits after one, up to another.
+func (s Site) commits(after, last string) string {
+	label := words.Code(words.Commit(after) + ".." + words.Commit(last))
+	if strings.Trim(after+last, "0123456789abcdef") != "" {
+		return label
+	}
+	return s.link(label, "compare/"+after+"..."+last)
+}
+
 // branchPath is the history branch as part of a URL in Markdown.
 func (s Site) branchPath() string {
 	return strings.NewReplacer("(", "%28", ")", "%29").Replace((&url.URL{Path: s.HistoryBranch}).EscapedPath())

@@ -11,6 +11,7 @@ import (
 // A Court is the setting in which verdicts are given. It changes their advice, never their outcome.
 type Court struct {
 	Site
+	Book    *Book            // if set, tests link to their pages
 	Options analyzer.Options // with the defaults filled in
 	// Offline says that the trials were given as counts or folders, with no pull request.
 	Offline bool
@@ -40,7 +41,11 @@ func (c Court) verdict(d *Document, v analyzer.Verdict, all []analyzer.Verdict) 
 	if v.Before.Trials+v.After.Trials > 0 {
 		d.add(c.verdictTable(v))
 	}
-	d.say(c.reason(v)...)
+	reason := c.reason(v)
+	if page := c.Book.pageURL(v.Test.TestID); page != "" {
+		reason = append(reason, "[Its record]("+page+").")
+	}
+	d.say(reason...)
 	var caveats list
 	for _, caveat := range v.Caveats {
 		caveats = append(caveats, caveat.Message)

@@ -142,6 +142,7 @@ func (f *finder) noteEmptyFolders(p pattern, root string) {
 			continue
 		}
 		if inside, err := os.ReadDir(filepath.Join(root, entry.Name())); err == nil && len(inside) == 0 {
+			f.notes.empty++
 			f.notes.warn(path.Join(p.fixed, entry.Name()), "the folder is empty; if it is a shard, that job wrote no report")
 		}
 	}

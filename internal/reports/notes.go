@@ -19,6 +19,7 @@ func (n Note) String() string {
 type Notes struct {
 	Problems []Note // trials may have been lost
 	Warnings []Note // none were
+	empty    int    // reports and shard folders with no tests
 }
 
 func (n *Notes) problem(file, message string) {
@@ -30,7 +31,11 @@ func (n *Notes) problem(file, message string) {
 
 func (n *Notes) warn(file, message string) { n.Warnings = append(n.Warnings, Note{file, message}) }
 
+// Missing returns how many reports are absent, empty or damaged.
+func (n *Notes) Missing() int { return len(n.Problems) + n.empty }
+
 // Add appends other's notes.
 func (n *Notes) Add(other Notes) {
 	n.Problems, n.Warnings = append(n.Problems, other.Problems...), append(n.Warnings, other.Warnings...)
+	n.empty += other.empty
 }

@@ -180,8 +180,11 @@ func (b *batcher) emit(files []read, folder string) {
 			batch.Sources = append(batch.Sources, s)
 		}
 	}
+	// Surefire writes a report with no tests for some classes, so only a whole job without any is missing.
 	if len(batch.Sources) > 0 {
 		b.each(batch)
+	} else {
+		b.notes.empty++
 	}
 }
 

@@ -126,3 +126,12 @@ func Time(text string) (time.Time, error) {
 	}
 	return time.Time{}, errors.New("want a time such as 2026-01-31T09:30:00Z, or a date")
 }
+
+// Outcome reads how a step ended, in the runner's words.
+func Outcome(text string) (string, error) {
+	switch text = strings.ToLower(text); text {
+	case "success", "failure", "cancelled", "skipped":
+		return text, nil
+	}
+	return "", errors.New("want success, failure, cancelled or skipped, as steps.ID.outcome gives")
+}

@@ -1,0 +1,239 @@
+package analyzer
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"time"
+)
+
+// An Explanation is a test's failures, and what is true mostly when it fails.
+type Explanation struct {
+	Summary    Summary
+	Plan       Plan
+	Quarantine *Quarantine
+	// Contrasts are the conditions under which it fails more than chance explains, surest first.
+	Contrasts  []Contrast
+	Durations  Durations
+	Companions []Companion
+	Failures   []FailureGroup // most frequent first
+	Timeline   []Moment       // its default-branch commits in the window, oldest first
+	// Batches is how many the fraction comes from, and Retried in how many of those it was retried.
+	Batches, Retried int
+}
+
+// A Contrast compares the trials under one condition with all the others.
+type Contrast struct {
+	Key, Value    string
+	With, Without Fraction
+	Chance        float64 // of so large a difference by luck
+}
+
+// Durations compares failing with passing trials. The medians are 0 where none is on record.
+type Durations struct {
+	Failing, Passing time.Duration
+	Differ           bool
+	// Timeout says that the failures all end at about one time, long after passes do.
+	Timeout bool
+}
+
+// A Companion is a test that fails in the same batches more than chance explains.
+type Companion struct {
+	Test            *Test
+	Together, Alone int // its failing batches, with the explained test failing and passing
+}
+
+// A FailureGroup is failures that look alike.
+type FailureGroup struct {
+	Example   Sighting // the newest with the most text
+	Sightings []Sighting
+	Hint      Hint
+}
+
+// A Moment is a test's outcome on one commit.
+type Moment struct {
+	Commit    string
+	Time      time.Time
+	Tally     Tally
+	Uncounted bool // its failures are a breakage's or a mass failure's
+	Fix       bool // it is the first commit with a proven fix
+}
+
+// Explain gives the full account of one test.
+func (a *Analysis) Explain(id TestID) Explanation {
+	s := a.series(id, nil)
+	e := s.episodeAt(forever)
+	// A fixed test is explained by the episode in which it failed.
+	counted := s.counted(e)
+	for shown := e; counted.firstFailure() < 0 && len(shown.fixes) > 0; {
+		end := shown.fix().from
+		shown.fixes = shown.fixes[:len(shown.fixes)-1]
+		if earlier := s.counted(shown).where(func(r run) bool { return r.code.before(end) }); earlier.firstFailure() >= 0 {
+			counted = earlier
+		}
+	}
+	counted = counted.where(func(r run) bool { return r.Trials() > 0 })
+	x := Explanation{Summary: s.summary(), Plan: s.plan(), Quarantine: a.quarantineOf(id), Timeline: s.timeline(e), Batches: len(counted)}
+	x.Retried = len(counted.where(run.retried))
+
+	// Flakes on branches add failures to look at, but no fair fractions.
+	seen := slices.Concat(counted, s.all.where(func(r run) bool { return r.role == onBranch && !s.standIn && r.counted() && s.inWindow(r.slot) }).flakes())
+	if x.Summary.Status == StatusBroken {
+		seen = append(seen, s.all.where(func(r run) bool { return r.breakage && s.inWindow(r.slot) })...)
+	}
+	slices.SortStableFunc(seen, func(a, b run) int { return a.Time.Compare(b.Time) })
+	x.Failures, x.Companions = groupFailures(s.sightings(seen)), s.companions(counted)
+
+	var durationChance float64
+	x.Durations, durationChance = s.durations(counted)
+	x.Contrasts = s.contrasts(counted)
+	var chances []float64
+	for _, c := range x.Contrasts {
+		chances = append(chances, c.Chance)
+	}
+	if durationChance < 1 {
+		chances = append(chances, durationChance)
+	}
+	accepted := discoveries(chances, a.opts.alpha())
+	x.Contrasts = slices.DeleteFunc(x.Contrasts, func(c Contrast) bool { return c.Chance > accepted })
+	x.Durations.Differ = durationChance <= accepted
+	x.Durations.Timeout = x.Durations.Timeout && x.Durations.Differ
+	return x
+}
+
+// contrasts tries each value of each condition against the rest. The chances
+// use the corrected trials, as repeats in one job would make any job look special.
+func (s *series) contrasts(counted runs) []Contrast {
+	type sample struct {
+		Tally
+		k, m float64
+	}
+	type condition struct{ key, value string }
+	var all sample
+	under := map[condition]sample{}
+	for _, group := range counted.byGroup() {
+		st := stratum{before: group}
+		st.correlate(s.opts.RepeatCorrelation)
+		for _, r := range group {
+			k, m := r.worth(st.rho)
+			all = sample{all.Plus(r.Tally), all.k + k, all.m + m}
+			for key, value := range r.Conditions {
+				c := under[condition{key, value}]
+				under[condition{key, value}] = sample{c.Plus(r.Tally), c.k + k, c.m + m}
+			}
+		}
+	}
+	round := func(x float64) int { return int(math.Round(x)) }
+	var tried []Contrast
+	for c, with := range under {
+		// A shard can matter, as it decides which tests run first. The other ignored keys only count jobs.
+		if with.Trials() < all.Trials() && all.Failed > 0 && (c.key == "shard" || !slices.Contains(s.opts.IgnoreConditions, c.key)) {
+			chance := fisher(round(with.k), round(with.m), round(all.k-with.k), round(all.m-with.m))
+			tried = append(tried, Contrast{c.key, c.value, s.fraction(with.Tally), s.fraction(all.minus(with.Tally)), chance})
+		}
+	}
+	slices.SortFunc(tried, func(a, b Contrast) int {
+		return cmp.Or(cmp.Compare(a.Chance, b.Chance), cmp.Compare(a.Key, b.Key), cmp.Compare(a.Value, b.Value))
+	})
+	return tried
+}
+
+func (s *series) durations(counted runs) (d Durations, chance float64) {
+	const fewest = 3
+	var failing, passing []int
+	for _, f := range s.sightings(counted) {
+		if f.Millis > 0 {
+			failing = append(failing, f.Millis)
+		}
+	}
+	for _, r := range counted {
+		if millis := r.millis(s.test); millis > 0 {
+			passing = append(passing, millis)
+		}
+	}
+	// A trial too quick to time has no duration on either side, so both samples lack the same ones.
+	d.Failing, d.Passing = time.Duration(median(failing))*time.Millisecond, time.Duration(median(passing))*time.Millisecond
+	if len(failing) < fewest || len(passing) < fewest {
+		return d, 1
+	}
+	usual, near := median(failing), 0
+	for _, millis := range failing {
+		if math.Abs(float64(millis-usual)) <= 0.05*float64(usual) {
+			near++
+		}
+	}
+	d.Timeout = 5*near >= 4*len(failing) && d.Failing >= 2*d.Passing && d.Failing >= 100*time.Millisecond
+	return d, rankTest(failing, passing)
+}
+
+func (b *Batch) millis(test int) int {
+	if at := slices.IndexFunc(b.Timings, func(t Timing) bool { return int(t.Test) == test }); at >= 0 {
+		return int(b.Timings[at].Millis)
+	}
+	return 0
+}
+
+// companions tries every test that failed beside this one, and corrects for how many could have.
+func (s *series) companions(counted runs) []Companion {
+	const fewest, most = 3, 5
+	together := map[int]int{}
+	for _, r := range counted.where(func(r run) bool { return r.Failed > 0 }) {
+		for test := range r.failing() {
+			together[test]++
+		}
+	}
+	var found []Companion
+	for _, test := range slices.Sorted(maps.Keys(together)) {
+		if together[test] < fewest || test == s.test || len(s.subtests[test]) > 0 || slices.Contains(s.subtests[s.test], test) {
+			continue
+		}
+		var failed, ran [2]int // where this test passed, and where it failed
+		for _, r := range counted {
+			if t := r.slot.Tally(test); t.Trials() > 0 {
+				ran[min(1, r.Failed)]++
+				failed[min(1, r.Failed)] += min(1, t.Failed)
+			}
+		}
+		if fisher(failed[1], ran[1], failed[0], ran[0]) <= s.opts.alpha()/float64(10*len(together)) {
+			found = append(found, Companion{s.ledger.tests[test], failed[1], failed[0]})
+		}
+	}
+	slices.SortStableFunc(found, func(a, b Companion) int { return cmp.Compare(b.Together, a.Together) })
+	return found[:min(len(found), most)]
+}
+
+func groupFailures(newestFirst []Sighting) []FailureGroup {
+	var groups []FailureGroup
+	index := map[string]int{}
+	detail := func(f Sighting) int { return 2*min(1, len(f.Stack)) + min(1, len(f.Message)) }
+	for _, f := range newestFirst {
+		if _, ok := index[f.Signature]; !ok {
+			index[f.Signature] = len(groups)
+			groups = append(groups, FailureGroup{Example: f})
+		}
+		g := &groups[index[f.Signature]]
+		if g.Sightings = append(g.Sightings, f); detail(f) > detail(g.Example) {
+			g.Example = f
+		}
+	}
+	for i := range groups {
+		groups[i].Hint = hintOf(groups[i].Example.Failure)
+	}
+	slices.SortStableFunc(groups, func(a, b FailureGroup) int { return cmp.Compare(len(b.Sightings), len(a.Sightings)) })
+	return groups
+}
+
+func (s *series) timeline(e episode) []Moment {
+	var moments []Moment
+	fixes := e.fixes
+	for commit := range s.all.where(func(r run) bool { return s.makesFraction(r.slot) && s.inWindow(r.slot) && r.Trials() > 0 }).byCommit() {
+		m := Moment{Commit: commit[0].head(), Time: commit[0].Time, Tally: commit.tally()}
+		m.Uncounted = m.Tally.Failed > 0 && commit.tallyOf(run.counted).Failed == 0
+		for ; len(fixes) > 0 && !commit[0].code.before(fixes[0].from); fixes = fixes[1:] {
+			m.Fix = len(moments) > 0
+		}
+		moments = append(moments, m)
+	}
+	return moments
+}

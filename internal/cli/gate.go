@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/flakeodds/flakeodds/analyzer"
+	"github.com/flakeodds/flakeodds/internal/checkout"
+	"github.com/flakeodds/flakeodds/internal/render"
+	"github.com/flakeodds/flakeodds/internal/reports"
+	"github.com/flakeodds/flakeodds/internal/settings"
+)
+
+func (a *app) gate() *cobra.Command {
+	var job analyzer.Job
+	cmd := &cobra.Command{
+		Use:   "gate PATH...",
+		Short: "Pass if every test that turned the job red is quarantined",
+		Long: `Exit with 0 if every test that turned the job red is quarantined, and say which.
+
+It stays red for a build or hook failure, a missing, empty or damaged report, a mass
+failure, and a quarantined test that fails in a new way or far too often. With
+--test-outcome it also stays red when the test step failed and no test did.`,
+		Example: `  gotestsum --junitfile junit.xml || outcome=failure
+  flakeodds gate junit.xml --test-outcome "${outcome:-success}"`,
+		Args: needs(1, -1, pathsWanted),
+		RunE: a.run(func(ctx context.Context, paths []string) error { return a.runGate(ctx, paths, job) }),
+	}
+	cmd.Flags().Var(&value{"outcome", "", func(text string) (err error) {
+		job.Outcome, err = settings.Outcome(text)
+		return err
+	}}, "test-outcome", "how the test step ended: success, failure, cancelled or skipped")
+	positiveFlag(cmd.Flags(), &job.PR, "pr", "the pull request, whose own recorded failures then excuse nothing")
+	return cmd
+}
+
+func (a *app) runGate(ctx context.Context, paths []string, job analyzer.Job) error {
+	notes, err := reports.Read(ctx, paths, reports.Options{TrustNames: a.trust}, func(b reports.Batch) { job.Batches = append(job.Batches, b.Results()) })
+	if err != nil && !errors.Is(err, reports.ErrNoReports) {
+		return a.readFailure(err, notes)
+	}
+	job.Missing = notes.Missing()
+	gate := analyzer.New(&analyzer.Ledger{}, a.options).Gate(job)
+	// Only a red test needs the history, so a green job passes while that is out of reach.
+	if slices.ContainsFunc(gate.Blocks, func(b analyzer.Block) bool { return b.Reason == analyzer.BlockNotQuarantined }) {
+		h, err := a.load(ctx, a.options.Since)
+		switch {
+		case errors.Is(err, errNoHistory):
+			notes.Warnings = append(notes.Warnings, reports.Note{Message: err.Error()})
+		case err != nil:
+			return err
+		default:
+			if co, err := checkout.Open(ctx, "", a.env); err == nil {
+				head, _ := co.Commit(ctx, "HEAD")
+				job.Commit = head.ID
+			}
+			notes.Add(h.notes)
+			gate = h.Gate(job)
+		}
+	}
+	return a.print(result{
+		document: func() render.Document { return render.Gate(gate) },
+		json:     func(o *render.Object) { o.Gate(gate) },
+		notes:    notes, notMet: !gate.Open(),
+	})
+}
