@@ -137,7 +137,7 @@ func (h *hearing) aboutClaim(cs *caveats, v *Verdict) {
 		cs.add("late-baseline", "It had not failed when the claim was made, so later runs without the fix are compared too.")
 	}
 	if slices.ContainsFunc(h.passes, func(r run) bool { return r.Fork }) {
-		cs.add("fork", "The passes come from a fork, whose workflow could write any report.")
+		cs.add("fork", "Passes that come from a fork count only until the merge, as its workflow could write any report.")
 	}
 }
 

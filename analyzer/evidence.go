@@ -32,7 +32,17 @@ type evidence struct {
 // weigh applies the three corrections. Failures in after are not looked at.
 func (a *Analysis) weigh(before, after runs) evidence {
 	groups := before.byGroup()
-	e := evidence{keys: a.keysOf(groups)}
+	e := evidence{keys: map[string]bool{}}
+	for _, group := range groups {
+		for key := range a.groups[group[0].group].conditions {
+			e.keys[key] = true
+		}
+	}
+	// Artifacts do not say which job made them.
+	jobless := func(r run) bool { return r.Collector != "" && r.Conditions["job"] == "" }
+	if slices.ContainsFunc(before, jobless) || slices.ContainsFunc(after, jobless) {
+		delete(e.keys, "job")
+	}
 	strata := map[string]*stratum{}
 	var all []*stratum
 	for _, group := range groups {
@@ -59,23 +69,6 @@ func (a *Analysis) weigh(before, after runs) evidence {
 		st.sum()
 	}
 	return e
-}
-
-// keysOf returns the conditions that a baseline has. Artifacts do not say which
-// job made them, so "job" is left out if a backfilled run lacks it.
-func (a *Analysis) keysOf(groups []runs) map[string]bool {
-	keys, jobless := map[string]bool{}, false
-	for _, group := range groups {
-		conditions := a.groups[group[0].group].conditions
-		for key := range conditions {
-			keys[key] = true
-		}
-		jobless = jobless || conditions["job"] == "" && group[0].Collector != ""
-	}
-	if jobless {
-		delete(keys, "job")
-	}
-	return keys
 }
 
 // project drops the keys that the baseline lacks, as it cannot differ in them.

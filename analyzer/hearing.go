@@ -126,7 +126,8 @@ func (h *hearing) sortAfterMerge(known runs) {
 
 // usable reports whether a run's passes can be compared with the baseline's groups.
 func (h *hearing) usable(r run) bool {
-	return r.role != inPair && r.Failed == 0 && r.Passed > 0 && r.weighable() && !h.predatesOnset(r)
+	// Once it is merged, a claim bears on the default branch's status, which a fork must not.
+	return (!r.Fork || h.claim.Merge == "") && r.role != inPair && r.Failed == 0 && r.Passed > 0 && r.weighable() && !h.predatesOnset(r)
 }
 
 // predatesOnset reports whether a run tested code that may not have had the flake yet.

@@ -2,6 +2,8 @@ package analyzer
 
 import (
 	"cmp"
+	"maps"
+	"math"
 	"slices"
 	"time"
 )
@@ -14,7 +16,7 @@ type Overview struct {
 	Recent, Earlier Fraction
 	Trend           Trend
 	Periods         []Period
-	// RedWithRetries is the chance of a red build at 0 to 3 retries, if flakes fail independently of each other.
+	// RedWithRetries is the share of those commits that today's flakes would have turned red with 0 to 3 retries.
 	RedWithRetries [4]float64
 
 	Flakes     []Flake // the flaky tests, those that cost most builds first
@@ -43,6 +45,7 @@ type Period struct {
 type Flake struct {
 	Summary Summary
 	Plan    Plan
+	Hint    Hint // from its latest failure
 }
 
 // Lifecycle has the figures of Lam et al., "A Study on the Lifecycle of Flaky Tests" (ICSE 2020).
@@ -62,7 +65,7 @@ func (a *Analysis) Overview() Overview {
 	o := Overview{Quarantine: a.Quarantined()}
 	report := a.Report()
 	red := map[place]bool{}
-	green := [4]float64{1, 1, 1, 1}
+	green := map[place]*[4]float64{}
 	for _, sum := range report.Tests {
 		if sum.Course == nil || !sum.ownTest() || sum.Status != StatusFlaky && sum.Course.Fix == nil {
 			continue
@@ -76,19 +79,21 @@ func (a *Analysis) Overview() Overview {
 		if sum.Status != StatusFlaky {
 			continue
 		}
-		o.Flakes = append(o.Flakes, Flake{sum, s.plan()})
-		for _, group := range s.counted(s.episodeAt(forever)).byGroup() {
-			t := group.tries()
-			for retries := range green {
-				green[retries] *= 1 - t.leave(t.first.rate(), retries)
-			}
+		flake := Flake{sum, s.plan(), Hint{Cause: CauseUnknown}}
+		if latest := sum.Course.Latest; latest != nil {
+			flake.Hint = hintOf(latest.Failure)
 		}
-	}
-	for retries, chance := range green {
-		o.RedWithRetries[retries] = 1 - chance
+		o.Flakes = append(o.Flakes, flake)
+		s.replayRetries(green)
 	}
 	slices.SortStableFunc(o.Flakes, func(x, y Flake) int { return cmp.Compare(y.Summary.Course.RedCommits, x.Summary.Course.RedCommits) })
 	a.countRed(&o, red)
+	// In order, so that the sum is the same on every run.
+	for _, commit := range slices.SortedFunc(maps.Keys(green), place.compare) {
+		for retries, chance := range green[commit] {
+			o.RedWithRetries[retries] += (1 - chance) / float64(o.Red.Trials)
+		}
+	}
 	for _, c := range a.ledger.Claims() {
 		if c.Open() {
 			o.OpenClaims = append(o.OpenClaims, a.Judge(c))
@@ -96,6 +101,22 @@ func (a *Analysis) Overview() Overview {
 	}
 	o.Lifecycle = a.lifecycle(report, o.Flakes)
 	return o
+}
+
+// replayRetries lowers each commit's chance of being green, at 0 to 3 retries, by
+// the test's failed first tries on it. Real commits keep the way that flakes bunch.
+func (s *series) replayRetries(green map[place]*[4]float64) {
+	counted := s.counted(s.episodeAt(forever))
+	usual := counted.tries()
+	again := s.retryRate(usual, usual.first.rate())
+	for _, r := range counted.where(func(r run) bool { return r.Failed > 0 }) {
+		if green[r.place] == nil {
+			green[r.place] = &[4]float64{1, 1, 1, 1}
+		}
+		for retries := range green[r.place] {
+			green[r.place][retries] *= math.Pow(1-math.Pow(again, float64(retries)), float64(runs{r}.tries().first.Failed))
+		}
+	}
 }
 
 func (a *Analysis) countRed(o *Overview, red map[place]bool) {

@@ -1,7 +1,5 @@
 package analyzer
 
-import "math"
-
 // longestChain is the most tries that are taken for retries rather than repeats.
 const longestChain = 6
 
@@ -28,10 +26,10 @@ func (rs runs) tries() tries {
 
 func (t Tally) rate() float64 { return float64(t.Failed) / float64(max(1, t.Trials())) }
 
-// leave returns the chance that a first try and so many retries all fail. A
-// retry is never taken to do better than a first try.
-func (t tries) leave(first float64, retries int) float64 {
-	return first * math.Pow(max(first, t.again.rate()), float64(retries))
+// retryRate returns the chance that a retry fails. It is taken to be a first
+// try's, unless the retries on record do worse, or surely better.
+func (a *Analysis) retryRate(t tries, first float64) float64 {
+	return max(t.again.rate(), min(first, a.fraction(t.again).High))
 }
 
 // Plan plans for a test on record: the passes that a claim made now would
@@ -52,6 +50,6 @@ func (s *series) plan() Plan {
 		p.RetriesFailed = &retries
 	}
 	first := s.fraction(t.first).High
-	p.budget(first, max(first, t.again.rate()))
+	p.budget(first, s.retryRate(t, first))
 	return p
 }

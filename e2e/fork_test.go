@@ -69,6 +69,32 @@ func TestFork(t *testing.T) {
 	contains(t, r.comment(1), "is fixed")
 	equal(t, "comments on the other fork's", len(r.BotComments(2, false)), 0)
 	equal(t, "the fraction", r.history().test(t, "TestFlush").tally, tally{Passed: 10, Failed: 10})
+
+	// After the merge, only the default branch's passes can make the test fixed.
+	r.squash(p).on("linux").tests("TestFlush=P").wantVerdict("unproven")
+}
+
+func TestLateFailureTakesBackTheStatus(t *testing.T) {
+	t.Parallel()
+	r := newRepo(t)
+	r.seed(r.push().on("linux"), "TestFlush", strings.Repeat("PF", 10))
+	p := r.open(1, "Wait", "Fixes-flake: TestFlush")
+	p.Fork, p.Patches = "someone", map[string]string{"queue_test.go": "@@ -1 +1 @@\n+q.Wait()"}
+	old := r.finished(r.pushTo(p), p)
+	newer := r.finished(r.pushTo(p), p)
+	r.Upload(old, "junit-linux-0", map[string]string{"junit.xml": r.report("TestFlush=F")})
+	for i := range 6 {
+		r.Upload(newer, fmt.Sprint("junit-linux-", i), map[string]string{"junit.xml": r.report("TestFlush=P")})
+	}
+	for _, c := range []struct {
+		run         *hubtest.Run
+		state, says string
+	}{{newer, "success", "is fixed"}, {old, "failure", "is not shown fixed"}} {
+		r.collector(c.run).with("artifacts", "junit-{os}-{repeat}").with("review-comment", "true").try(nil).wantCode(0)
+		equal(t, "status", r.lastStatus().Commit+r.lastStatus().State, p.Head+c.state)
+		contains(t, r.comment(1), c.says)
+		contains(t, r.BotComments(1, true)[0].Body, c.says)
+	}
 }
 
 func TestAForkIsNotBelieved(t *testing.T) {
@@ -116,7 +142,16 @@ func TestCollectorOfOwnRuns(t *testing.T) {
 	step.read(report)
 	run := r.finished(step, nil)
 	r.Upload(run, "junit", map[string]string{"junit.xml": report})
-	r.collector(run).try(nil).wantCode(0).says("has recorded its own")
+	run.Attempt++ // as after a re-run of some other job
+	r.collector(run).try(nil).wantCode(0).says("has recorded its own", "Nothing new")
+
+	// A failure that one of its jobs could not record is added, and a lost artifact is told of.
+	r.Upload(run, "junit-windows", map[string]string{"junit.xml": r.report("TestFlush=F")})
+	r.Upload(run, "junit-macos", nil).Gone = true
+	r.Upload(run, "app.tar", nil).Zip = []byte("no zip")
+	out := r.collector(run).try(nil)
+	out.wantCode(0).says("Recorded 1 trial", "::warning::1 artifact of the run could not be had")
+	lacks(t, out.stdout, "app.tar")
 
 	// Dependabot's could not, and another step may have downloaded its artifacts already.
 	step, report = r.push().with("github-token", hubtest.ReadOnlyToken).withEnv("GITHUB_ACTOR", "dependabot[bot]"), r.report("TestFlush=P")
@@ -124,5 +159,5 @@ func TestCollectorOfOwnRuns(t *testing.T) {
 	run = r.finished(step, nil)
 	r.collector(run).try(nil).wantCode(3).says("no artifact of run")
 	r.collector(run).with("reports", "reports").read(report)
-	equal(t, "the fraction", r.history().test(t, "TestFlush").tally, tally{Passed: 1, Failed: 1})
+	equal(t, "the fraction", r.history().test(t, "TestFlush").tally, tally{Passed: 1, Failed: 2})
 }

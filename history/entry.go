@@ -26,7 +26,6 @@ type Source struct {
 
 // admit adds the entries to the ledger, less the sources that are on record.
 func (st *state) admit(entries []Entry, r *Receipt) {
-	// Only earlier batches are looked at: two equal reports given at once are two trials.
 	earlier := map[string][]int{}
 	for _, e := range entries {
 		for _, source := range e.Sources {
@@ -40,12 +39,12 @@ func (st *state) admit(entries []Entry, r *Receipt) {
 			}
 		}
 	}
-	allowance := newForkAllowance()
+	allowance, stored := newForkAllowance(), len(st.sources)
 	for _, e := range entries {
 		var fresh [][]analyzer.Result
 		var digests []string
 		for _, source := range e.Sources {
-			switch st.standing(source, &e.Labels, earlier[source.Digest]) {
+			switch st.standing(source, &e.Labels, earlier[source.Digest], stored) {
 			case duplicate:
 				r.Duplicates = append(r.Duplicates, source.Name)
 			case cached:
@@ -66,8 +65,18 @@ func (st *state) admit(entries []Entry, r *Receipt) {
 			r.Totals = r.Totals.Plus(st.ledger.Add(e.Labels, results).Total())
 			r.Batches++
 			st.sources = append(st.sources, digests)
+			for _, digest := range digests {
+				earlier[digest] = append(earlier[digest], len(st.sources)-1)
+			}
 		}
 	}
+}
+
+// lessFolder drops the condition that the digest already covers, and that a collector adds only at need.
+func lessFolder(c analyzer.Conditions) analyzer.Conditions {
+	c = maps.Clone(c)
+	delete(c, "folder")
+	return c
 }
 
 type standing uint8
@@ -81,14 +90,15 @@ const (
 // standing compares a source with the batches that hold its digest. The attempt
 // is not compared: after "re-run failed jobs", a collecting job sees the other
 // jobs' old reports again.
-func (st *state) standing(source Source, labels *analyzer.Labels, holders []int) standing {
+func (st *state) standing(source Source, labels *analyzer.Labels, holders []int, stored int) standing {
 	found := unseen
 	for _, at := range holders {
 		held := &st.ledger.Batches[at].Labels
 		// A collecting workflow may know a pull request's run only by its head.
 		sameRun := held.Run == labels.Run && (held.Commit == labels.Commit || held.Run != "" && held.Head != "" && held.Head == labels.Head)
 		switch {
-		case sameRun && maps.Equal(held.Conditions, labels.Conditions) && held.PR == labels.PR && held.Pair == labels.Pair && held.Side == labels.Side:
+		case sameRun && at >= stored: // two equal reports given at once are two trials
+		case sameRun && maps.Equal(lessFolder(held.Conditions), lessFolder(labels.Conditions)) && held.PR == labels.PR && held.Pair == labels.Pair && held.Side == labels.Side:
 			return duplicate
 		case !sameRun && source.Dated && (labels.Fork || !held.Fork): // a fork cannot make others' trials vanish
 			found = cached

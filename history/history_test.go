@@ -172,6 +172,10 @@ func TestSourcesCountOnce(t *testing.T) {
 	same(t, "cached", write(t, h, sibling, later, restored).Cached, []string{"1"})
 	wantHistory(t, h, "1: a=F", "1: a=F", "1: b=P", "2: a=F")
 
+	once, twice := entry("4", "c=P"), entry("4", "c=P")
+	once.Sources[0].Dated, twice.Sources[0].Dated, twice.Labels.Run = true, true, "5"
+	same(t, "cached within one update", write(t, h, once, twice).Cached, []string{"4"})
+
 	tip := h.Git("rev-parse", DefaultBranch)
 	write(t, h, first)
 	same(t, "the tip, with nothing new", h.Git("rev-parse", DefaultBranch), tip)

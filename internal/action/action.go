@@ -117,7 +117,14 @@ func Run(ctx context.Context, r Runner) Done {
 	// The comment covers all jobs, so this one's gate goes only in its summary.
 	answer.Comment.Gate = j.gate(out.Analysis, batches, missing)
 	proof := j.proof(answer)
-	j.setStatus(ctx, proof)
+	j.setStatus(ctx, j.subject.head(), proof)
+	if j.docket != nil && j.docket.pull.Head.Commit != j.subject.head() && j.store != nil {
+		// A late failure can undo the proof of a newer head, whose status must not stay green.
+		newer := j.docket.pull.Head.Commit
+		if undone := j.proof(&Answer{Comment: j.pullComment(out.Analysis, out.Ledger, newer)}); undone.failure == NotMet {
+			j.setStatus(ctx, newer, undone)
+		}
+	}
 	j.publish(answer)
 	if !j.inputs.requireProof {
 		proof.failure, proof.reasons = Succeeded, nil

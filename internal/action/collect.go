@@ -9,9 +9,11 @@ import (
 	"time"
 
 	"github.com/flakeodds/flakeodds/analyzer"
+	"github.com/flakeodds/flakeodds/history"
 	"github.com/flakeodds/flakeodds/internal/artifacts"
 	"github.com/flakeodds/flakeodds/internal/github"
 	"github.com/flakeodds/flakeodds/internal/reports"
+	"github.com/flakeodds/flakeodds/internal/words"
 )
 
 // A workflow_run step collects for another run, which may be a fork's and could not write.
@@ -21,6 +23,9 @@ const collector = "workflow_run"
 // download reads the other run's artifacts.
 func (j *job) download(ctx context.Context) ([]reports.Batch, error) {
 	haul, err := artifacts.Reader{API: j.api, Names: j.inputs.artifacts, TrustNames: j.inputs.trustNames}.Read(ctx, *j.collected)
+	if haul.Expired > 0 {
+		haul.Notes.Problems = append(haul.Notes.Problems, reports.Note{Message: words.Count(haul.Expired, "artifact") + " of the run could not be had any more; run its jobs again"})
+	}
 	if j.notes = haul.Notes; err == nil && len(haul.Batches) == 0 {
 		err = fmt.Errorf("no artifact of run %d holds a JUnit report; upload the reports in that workflow, with `if: ${{ !cancelled() }}`, and check the input `artifacts`", j.collected.ID)
 	}
@@ -52,8 +57,11 @@ func (j *job) identifyCollected(ctx context.Context) (subject, error) {
 	}
 	pull, err := j.findPull(ctx, run)
 	if err == nil {
+		stale := pull.Head.Commit != run.Head.Commit
 		pull.Head.Commit = run.Head.Commit
-		j.labelPull(ctx, &s, pull)
+		if j.labelPull(ctx, &s, pull); stale {
+			j.findBase(ctx, &s.labels) // the pull request's base has moved on too
+		}
 	}
 	return s, err
 }
@@ -66,7 +74,8 @@ func (j *job) findPull(ctx context.Context, run github.Run) (github.Pull, error)
 		return github.Pull{}, err
 	}
 	pulls = slices.DeleteFunc(pulls, func(p github.Pull) bool {
-		return p.Head.RepositoryID != run.Head.RepositoryID || p.Head.Branch != run.Head.Branch
+		return p.Head.RepositoryID != run.Head.RepositoryID || p.Head.Branch != run.Head.Branch ||
+			p.Head.Commit != run.Head.Commit && run.Created.Before(p.Created) // an earlier pull request's, from the same branch
 	})
 	if len(pulls) > 1 {
 		pulls = slices.DeleteFunc(pulls, func(p github.Pull) bool { return p.Head.Commit != run.Head.Commit })
@@ -79,22 +88,43 @@ func (j *job) findPull(ctx context.Context, run github.Run) (github.Pull, error)
 
 var errStale = errors.New("no open pull request has this run's branch, so there is nothing to record")
 
-// recordedItself reports whether the run's own jobs, or a backfill, have recorded
-// this attempt. Its reports have other names in an artifact, and would count twice.
-func (j *job) recordedItself(ctx context.Context) bool {
+// unrecorded leaves out what the run's own jobs, or a backfill, have recorded.
+// Its reports have other names in an artifact, so digests cannot tell. A batch
+// is kept only if it has a failure that the record lacks, as losing that could fake a fix.
+func (j *job) unrecorded(ctx context.Context, entries []history.Entry) []history.Entry {
 	ledger, _, err := j.store.Load(ctx, j.options.Since)
 	if err != nil {
-		return false // writing meets the same error, and tells of it
+		return entries // writing meets the same error, and tells of it
 	}
-	own := j.subject.labels
-	return slices.ContainsFunc(ledger.Batches, func(b analyzer.Batch) bool {
-		return b.Run == own.Run && b.Attempt == own.Attempt && b.Collector != collector
+	failures, itself := map[analyzer.TestID]int{}, false
+	for _, b := range ledger.Batches {
+		if b.Run != j.subject.labels.Run {
+			continue
+		}
+		itself = itself || b.Collector != collector
+		for _, c := range b.Counts {
+			for test := range c.Tests.All() {
+				failures[ledger.Tests()[test].TestID] += c.Tally.Failed
+			}
+		}
+	}
+	if !itself {
+		return entries
+	}
+	j.log.info("that run has recorded its own reports, so only failures that it left out are added")
+	return slices.DeleteFunc(entries, func(e history.Entry) bool {
+		known := true
+		for _, r := range (reports.Batch{Sources: e.Sources}).Results() {
+			failures[r.Test.TestID] -= r.Tally.Failed
+			known = known && (r.Tally.Failed == 0 || failures[r.Test.TestID] >= 0)
+		}
+		return known
 	})
 }
 
 // setStatus gives branch protection something to require, as a workflow_run
 // job is not among a pull request's checks.
-func (j *job) setStatus(ctx context.Context, proof proof) {
+func (j *job) setStatus(ctx context.Context, commit string, proof proof) {
 	if j.collected == nil || j.docket == nil && j.collected.Event != "merge_group" {
 		return
 	}
@@ -102,7 +132,7 @@ func (j *job) setStatus(ctx context.Context, proof proof) {
 		Context: "flakeodds", Success: proof.failure == Succeeded, URL: j.site.URL + "/actions/runs/" + j.Getenv("GITHUB_RUN_ID"),
 		Description: append(proof.reasons, "No claim of a fix is left unproven")[0],
 	}
-	switch err := j.api.SetStatus(ctx, j.subject.head(), status); {
+	switch err := j.api.SetStatus(ctx, commit, status); {
 	case err == nil:
 	case errors.Is(err, github.ErrForbidden) && !j.inputs.requireProof:
 		j.log.info(err.Error())

@@ -1,6 +1,7 @@
 package action
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -79,7 +80,9 @@ func (j *job) comment(ctx context.Context, out record.Outcome, a *Answer) {
 			shown, err = j.commentOnPull(ctx, out, shown)
 		}
 		if err == nil && j.docket.pull.Head.Commit == j.subject.head() {
-			err = j.review(ctx, shown, a.report)
+			err = j.review(ctx, j.docket.pull.Number, shown, &a.report)
+		} else if err == nil {
+			err = j.review(ctx, j.docket.pull.Number, j.pullComment(out.Analysis, out.Ledger, j.docket.pull.Head.Commit), nil)
 		}
 	case j.subject.labels.OnDefault && j.inputs.comment != commentNever:
 		err = j.commentOnMerged(ctx, out, a.Comment.Review)
@@ -150,7 +153,8 @@ func (j *job) commentOnMerged(ctx context.Context, out record.Outcome, review an
 				comment.Verdicts = append(comment.Verdicts, out.Analysis.Judge(sibling))
 			}
 		}
-		if _, err := j.post(ctx, c.PR, comment, false, func(_, _ standing) bool { return true }); !errors.Is(err, github.ErrForbidden) {
+		_, err := j.post(ctx, c.PR, comment, false, func(_, _ standing) bool { return true })
+		if err = cmp.Or(err, j.review(ctx, c.PR, comment, nil)); !errors.Is(err, github.ErrForbidden) {
 			failures = errors.Join(failures, err)
 		}
 	}

@@ -24,13 +24,16 @@ func (j *job) record(ctx context.Context, batches []reports.Batch) record.Outcom
 		clearRetried(task.Entries)
 	}
 	var out record.Outcome
+	if j.store != nil && j.collected != nil {
+		task.Entries = j.unrecorded(ctx, task.Entries)
+	}
 	if j.store != nil {
 		out = j.write(ctx, task)
 	}
 	if out.Analysis == nil {
 		j.store, out = nil, record.Alone(task)
 	}
-	if !out.Stored {
+	if !out.Stored && len(task.Entries) > 0 {
 		j.saveBatches(task.Entries)
 	}
 	if j.readOnly && j.collected == nil {
@@ -40,10 +43,6 @@ func (j *job) record(ctx context.Context, batches []reports.Batch) record.Outcom
 }
 
 func (j *job) write(ctx context.Context, task record.Job) record.Outcome {
-	if j.collected != nil && j.recordedItself(ctx) {
-		j.log.info("that run has recorded its own reports")
-		task.Entries = nil
-	}
 	var endings map[int]ending
 	if j.subject.labels.OnDefault {
 		endings = j.findEndings(ctx)

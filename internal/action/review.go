@@ -60,22 +60,30 @@ func (j *job) annotate(c render.Comment) {
 const mostReviewed = 10
 
 // review keeps each verdict as one review comment on the test's file, if the diff touches that.
-func (j *job) review(ctx context.Context, c render.Comment, report analyzer.Report) error {
+// Without a report by which to place new ones, it only takes back a "fixed" or keeps a merged claim's up to date.
+func (j *job) review(ctx context.Context, pr int, c render.Comment, report *analyzer.Report) (err error) {
 	if !j.inputs.reviewComment || len(c.Verdicts) == 0 {
 		return nil
 	}
-	pr := j.docket.pull.Number
-	patches, err := j.api.Patches(ctx, pr)
-	if err != nil {
-		return err
+	var patches map[string]string
+	if report != nil {
+		if patches, err = j.api.Patches(ctx, pr); err != nil {
+			return err
+		}
 	}
 	for _, v := range c.Verdicts[:min(len(c.Verdicts), mostReviewed)] {
-		spot := spotOf(v.Test, report, patches)
-		spot.Commit = c.Commit
+		var spot github.Spot
+		if report != nil {
+			spot = spotOf(v.Test, *report, patches)
+			spot.Commit = c.Commit
+		}
 		marker := j.marker(fmt.Sprintf("review:%.6x", sha256.Sum256([]byte(v.Test.String()))))
 		now, text := j.standing(c), c.Court.Verdicts([]analyzer.Verdict{v}).Markdown()
 		_, err := j.api.ReviewThread(pr, marker, spot).Keep(ctx, marker+now.String()+text, spot.Line > 0, func(old string) bool {
 			was, oldText := standingIn(old)
+			if report == nil {
+				return oldText != text && (now.fixed < was.fixed || v.Claim.Merge != "")
+			}
 			return oldText != text && !now.behind(was)
 		})
 		if err != nil {

@@ -45,6 +45,9 @@ func unpack(body io.Reader, root, folder string, left *budget) error {
 		defer file.Close()
 		return save(filepath.Join(root, folder, filepath.Base(folder)), file, &left.unpacked)
 	}
+	if err != nil && filepath.Ext(folder) != "" && !startsLikeZip(download) {
+		return nil // some other single file
+	}
 	if err != nil {
 		return fmt.Errorf("%w: it is not a zip file (%w)", errRefused, err)
 	}
@@ -55,6 +58,16 @@ func unpack(body io.Reader, root, folder string, left *budget) error {
 		}
 	}
 	return nil
+}
+
+func startsLikeZip(name string) bool {
+	file, err := os.Open(name)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, 2)) // less is no zip either
+	return string(start) == "PK"
 }
 
 func isReport(name string) bool { return strings.EqualFold(path.Ext(name), ".xml") }

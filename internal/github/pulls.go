@@ -14,6 +14,7 @@ type Pull struct {
 	Title, Body string
 	Head, Base  Ref
 	Closed      bool
+	Created     time.Time
 	// Merge is the commit that it became on its base branch, or "" if it is not merged.
 	Merge    string
 	MergedAt time.Time
@@ -32,6 +33,7 @@ func PullOf(p *gh.PullRequest) Pull {
 		return Ref{b.GetSHA(), b.GetRef(), b.GetRepo().GetFullName(), b.GetRepo().GetID()}
 	}
 	pull := Pull{Number: p.GetNumber(), Title: p.GetTitle(), Body: p.GetBody(), Head: ref(p.Head), Base: ref(p.Base), Closed: p.GetState() == "closed"}
+	pull.Created = p.GetCreatedAt().Time
 	// An open pull request has a merge_commit_sha too: that of its test merge.
 	if p.GetMerged() || p.MergedAt != nil {
 		pull.Merge, pull.MergedAt = p.GetMergeCommitSHA(), p.GetMergedAt().Time

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"html"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/flakeodds/flakeodds/analyzer"
@@ -107,8 +108,10 @@ func intervalChart(flakes []analyzer.Flake) string {
 	}
 	for i, flake := range flakes {
 		f, y, name := flake.Summary.Fraction, top+rowHeight*(float64(i)+0.5), []rune(flake.Summary.Test.Name)
-		// Long names tend to share their start or their end, so the cut keeps some of both.
-		if len(name) > 54 {
+		// A sentence differs near its start, and a path of subtests at its end.
+		if len(name) > 54 && slices.Contains(name, ' ') {
+			name = append(name[:53], '…')
+		} else if len(name) > 54 {
 			name = append(append(name[:36:36], '…'), name[len(name)-17:]...)
 		}
 		c.text(left-10, y+4, "end", string(name))

@@ -30,11 +30,10 @@ func (b *Book) front(link linker, source func(chart) string) Document {
 	}
 	if len(o.Flakes) > 0 {
 		d.add(heading{2, "", "What hurts most"})
+		b.advice(&d)
 		b.fold(&d, b.flakeTable(link), "flaky test")
 		d.add(paragraph{body: fmt.Sprintf("![%s](%s)", charts[1].title, source(charts[1]))})
 		d.say(intervalMeaning, `"Passes needed" is how many in a row would prove a fix.`)
-		d.add(heading{2, "", "What to do"})
-		b.advice(&d)
 	}
 	for _, section := range []struct {
 		title string
@@ -101,16 +100,35 @@ func (b *Book) fold(d *Document, t table, noun string) {
 }
 
 func (b *Book) flakeTable(link linker) table {
-	t := table{header: []string{"Test", "Red builds", "Failed", "Rate", intervalHeader(b.report.Options.Confidence), "Passes needed", "Notes"}, nameLast: true}
+	t := table{header: []string{"Test", "Red builds", "Failed", "Rate", intervalHeader(b.report.Options.Confidence), "Passes needed", "Why, and what to do"}, nameLast: true}
 	for _, f := range b.overview().Flakes {
 		s, needed := f.Summary, nothing
 		if f.Plan.PassesNeeded > 0 {
 			needed = words.Number(f.Plan.PassesNeeded)
 		}
-		t.row(slices.Concat([]cell{testCell(s.Test.TestID, link(s.Test.TestID)), own(words.Number(s.Course.RedCommits))},
-			fractionCells(s.Fraction), []cell{own(needed), own(remark(s))})...)
+		t.row(slices.Concat([]cell{testCell(b.shortened(s.Test.TestID), link(s.Test.TestID)), own(words.Number(s.Course.RedCommits))},
+			fractionCells(s.Fraction), []cell{own(needed), own(whyAndWhat(f))})...)
 	}
 	return t
+}
+
+// shortened keeps a row of the README to two lines. The HTML keeps names whole, for searching.
+func (b *Book) shortened(id analyzer.TestID) analyzer.TestID {
+	if !b.whole && id.Class != id.Name {
+		id.Name = words.Clip(id.Name, 76)
+	}
+	return id
+}
+
+func whyAndWhat(f analyzer.Flake) string {
+	var cause, advice string
+	if f.Hint.Cause != analyzer.CauseUnknown {
+		cause = "perhaps " + remedies[f.Hint.Cause][0]
+	}
+	if f.Summary.Course.QuarantineAdvised {
+		advice = "quarantine it"
+	}
+	return joinSome([]string{cause, remark(f.Summary), advice}, "; ")
 }
 
 // advice says what quarantine and retries would do.
@@ -119,18 +137,18 @@ func (b *Book) advice(d *Document) {
 	var advised []string
 	for _, f := range o.Flakes {
 		if f.Summary.Course.QuarantineAdvised {
-			advised = append(advised, words.Code(words.Clip(f.Summary.Test.Name, 60)))
+			advised = append(advised, words.Code(words.Clip(f.Summary.Test.Name, 40)))
 		}
 	}
 	if len(advised) > 0 {
-		d.add(paragraph{lead: "Quarantine", body: fmt.Sprintf("%s: %s. Each surely turns at least 1%% of its jobs red. Use `flakeodds quarantine add TEST --reason …`, or the input `auto-quarantine`.",
-			words.Count(len(advised), "test"), words.List(advised, "and", 3))})
+		d.add(paragraph{lead: "Quarantine", body: fmt.Sprintf("is advised for %s, as each surely turns 1%% of its jobs red: `flakeodds quarantine add TEST --reason …`, or set `auto-quarantine`.",
+			words.List(advised, "and", 2))})
 	}
 	var chances []string
 	for retries, p := range o.RedWithRetries {
 		chances = append(chances, fmt.Sprintf("%s with %s", words.Percent(p), words.Count(retries, "retry")))
 	}
-	d.add(paragraph{lead: "Retries:", body: "the chance that a flake turns a build red is " + words.List(chances, "and", len(chances)) + ", if flakes fail independently of each other."})
+	d.add(paragraph{lead: "Retries:", body: "the chance that these flakes turn a build red is " + words.List(chances, "and", len(chances)) + "."})
 }
 
 func (b *Book) statusTable(link linker, wanted func(analyzer.Summary) bool) table {
