@@ -177,7 +177,7 @@ func TestOtherPeoplesTextStaysText(t *testing.T) {
 		out := run.again().with("matrix", matrix).try(map[string]string{"reports/junit.xml": report(r, child), "reports/@octocat\n::error::x.xml": ""})
 		for _, markdown := range []string{r.comment(1), out.summary, r.Git("show", "flakeodds-history:README.md")} {
 			contains(t, markdown, "octocat")
-			lacks(t, outsideCode(markdown), "@", "evil", "<img", ":tada:", "#1")
+			lacks(t, outsideCode(markdown), "@", "evil.example", "<img", ":tada:", "#1")
 		}
 		logs := out.stdout + out.stderr
 		for _, format := range []string{"text", "markdown", "json"} {

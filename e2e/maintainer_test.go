@@ -156,7 +156,7 @@ func TestAThousandFlakyTests(t *testing.T) {
 	r.push().tests(outcomes...)
 	readme := r.Git("show", "flakeodds-history:README.md")
 	open, _, _ := strings.Cut(readme, "<details>")
-	equal(t, "rows before the fold", strings.Count(open, "TestCase0")/2, 10)
+	equal(t, "rows before the fold", strings.Count(open, "](tests/"), 10)
 	contains(t, readme, "990 more flaky tests", "lists the other 700 too")
 	equal(t, "pages", len(strings.Fields(r.Git("ls-tree", "--name-only", "flakeodds-history:tests"))), 1000)
 

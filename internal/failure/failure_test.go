@@ -1,6 +1,8 @@
 package failure
 
 import (
+	"encoding/csv"
+	"os"
 	"strings"
 	"testing"
 )
@@ -50,6 +52,26 @@ func TestMessageIsFoundInGoOutput(t *testing.T) {
 		if got := Describe("", "Failed", body).Message; got != want {
 			t.Errorf("the message is %q, want %q", got, want)
 		}
+	}
+}
+
+func TestRealFailures(t *testing.T) {
+	file, err := os.Open("../../../shared/data/ozone_ci_failures.csv")
+	if err != nil {
+		t.Skip("these failures are another project's, and are not part of this repository")
+	}
+	defer file.Close()
+	rows, err := csv.NewReader(file).ReadAll()
+	if err != nil {
+		t.Fatal(err)
+	}
+	tests, texts, groups := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	for _, row := range rows[1:] {
+		test, kind, message, frame := row[4]+row[5], row[7], row[8], row[9]
+		tests[test], texts[test+kind+message+frame], groups[test+Describe(kind, message, "\tat "+frame).Signature] = true, true, true
+	}
+	if got, want := [3]int{len(tests), len(texts), len(groups)}, [3]int{389, 856, 627}; got != want {
+		t.Errorf("tests, distinct texts and groups are %v, want %v", got, want)
 	}
 }
 

@@ -23,8 +23,8 @@ func (b *Book) testPage(id analyzer.TestID, home string, link linker) Document {
 func (b *Book) explain(x analyzer.Explanation, link linker) Document {
 	s, options := x.Summary, b.report.Options
 	var d Document
-	d.add(heading{1, "", words.Code(s.Test.Name) + " is " + string(s.Status)})
-	if s.Test.String() != s.Test.Name {
+	d.add(heading{1, "", words.Code(words.Clip(s.Test.Name, 60)) + " is " + string(s.Status)})
+	if s.Test.String() != words.Clip(s.Test.Name, 60) {
 		d.say(words.Code(s.Test.String()))
 	}
 	var fraction, cost string
