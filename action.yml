@@ -25,6 +25,8 @@ inputs:
     default: auto
   comment-author:
     description: The login that a GitHub App's token comments as, such as my-app[bot].
+  prove-label:
+    description: The label that makes one of your workflows run flakeodds prove. The comment then suggests it.
   review-comment:
     description: Also keep each verdict as a review comment on the test's file, if the diff touches it.
     default: "false"

@@ -18,11 +18,12 @@ type Analysis struct {
 	commits map[string]place // the default branch's
 	standIn bool
 
-	claims    map[TestID][]Claim
-	events    map[TestID][]Event
-	failed    []bool        // by test number: it has a failure outside a mass failure
-	subtests  map[int][]int // by test number: its direct subtests that have failed
-	summaries []Summary     // made by the first Report
+	claims        map[TestID][]Claim
+	events        map[TestID][]Event
+	failed        []bool        // by test number: it has a failure outside a mass failure
+	failedBatches []int32       // and in how many batches
+	subtests      map[int][]int // by test number: its direct subtests that have failed
+	summaries     []Summary     // made by the first Report
 }
 
 // New prepares an analysis of l.
@@ -65,13 +66,14 @@ func (a *Analysis) makesFraction(s *slot) bool {
 }
 
 func (a *Analysis) markFailed() {
-	a.failed = make([]bool, len(a.ledger.tests))
+	a.failed, a.failedBatches = make([]bool, len(a.ledger.tests)), make([]int32, len(a.ledger.tests))
 	for _, s := range a.slots {
 		if s.mass {
 			continue
 		}
 		for test := range s.failing() {
 			a.failed[test] = true
+			a.failedBatches[test]++
 		}
 	}
 }

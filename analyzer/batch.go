@@ -61,6 +61,8 @@ type Batch struct {
 	// Independent marks a count such as 24/200, which is taken as it is
 	// rather than as one job's retries or repeats.
 	Independent bool
+	// Measures are numbers, such as the load, that an explanation compares. They are not stored.
+	Measures map[string]float64
 }
 
 // A Count gives the tests of a batch that share one tally.

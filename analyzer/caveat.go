@@ -107,7 +107,7 @@ func (h *hearing) aboutRepeats(cs *caveats) {
 		cs.add("repeats-discounted", fmt.Sprintf("Its %s count as about %.0f, because repeats in one job, or one folder of reports, tend to pass or fail together.",
 			words.Count(after.Passed, "pass"), worth))
 	}
-	const surer = " Alternating the old and the new code on one machine is the surer check."
+	const surer = " `flakeodds prove` is the surer check."
 	if oneBatch {
 		cs.add("one-batch", "All the trials from before come from one job, so they are one machine's view."+surer)
 	}

@@ -16,6 +16,7 @@ type Explanation struct {
 	// Contrasts are the conditions under which it fails more than chance explains, surest first.
 	Contrasts  []Contrast
 	Durations  Durations
+	Shifts     []Shift
 	Companions []Companion
 	Failures   []FailureGroup // most frequent first
 	Timeline   []Moment       // its default-branch commits in the window, oldest first
@@ -28,6 +29,12 @@ type Contrast struct {
 	Key, Value    string
 	With, Without Fraction
 	Chance        float64 // of so large a difference by luck
+}
+
+// A Shift is a measure whose medians in failing and passing batches differ by more than chance explains.
+type Shift struct {
+	Name                     string
+	Failing, Passing, Chance float64
 }
 
 // Durations compares failing with passing trials. The medians are 0 where none is on record.
@@ -95,8 +102,13 @@ func (a *Analysis) Explain(id TestID) Explanation {
 	if durationChance < 1 {
 		chances = append(chances, durationChance)
 	}
+	x.Shifts = shifts(counted)
+	for _, shift := range x.Shifts {
+		chances = append(chances, shift.Chance)
+	}
 	accepted := discoveries(chances, a.opts.alpha())
 	x.Contrasts = slices.DeleteFunc(x.Contrasts, func(c Contrast) bool { return c.Chance > accepted })
+	x.Shifts = slices.DeleteFunc(x.Shifts, func(s Shift) bool { return s.Chance > accepted })
 	x.Durations.Differ = durationChance <= accepted
 	x.Durations.Timeout = x.Durations.Timeout && x.Durations.Differ
 	return x
@@ -167,6 +179,27 @@ func (s *series) durations(counted runs) (d Durations, chance float64) {
 	return d, rankTest(failing, passing)
 }
 
+func shifts(counted runs) []Shift {
+	const precision, fewest = 100, 3
+	failing, passing := map[string][]int{}, map[string][]int{}
+	for _, r := range counted {
+		sample := passing
+		if r.Failed > 0 {
+			sample = failing
+		}
+		for name, value := range r.Measures {
+			sample[name] = append(sample[name], int(math.Round(value*precision)))
+		}
+	}
+	var tried []Shift
+	for _, name := range slices.Sorted(maps.Keys(failing)) {
+		if a, b := failing[name], passing[name]; min(len(a), len(b)) >= fewest {
+			tried = append(tried, Shift{name, float64(median(a)) / precision, float64(median(b)) / precision, rankTest(a, b)})
+		}
+	}
+	return tried
+}
+
 func (b *Batch) millis(test int) int {
 	if at := slices.IndexFunc(b.Timings, func(t Timing) bool { return int(t.Test) == test }); at >= 0 {
 		return int(b.Timings[at].Millis)
@@ -178,7 +211,8 @@ func (b *Batch) millis(test int) int {
 func (s *series) companions(counted runs) []Companion {
 	const fewest, most = 3, 5
 	together := map[int]int{}
-	for _, r := range counted.where(func(r run) bool { return r.Failed > 0 }) {
+	failing := counted.where(func(r run) bool { return r.Failed > 0 })
+	for _, r := range failing {
 		for test := range r.failing() {
 			together[test]++
 		}
@@ -186,6 +220,10 @@ func (s *series) companions(counted runs) []Companion {
 	var found []Companion
 	for _, test := range slices.Sorted(maps.Keys(together)) {
 		if together[test] < fewest || test == s.test || len(s.subtests[test]) > 0 || slices.Contains(s.subtests[s.test], test) {
+			continue
+		}
+		// The exact test reads every batch, so it is kept for those that stand out from their overall rate.
+		if atLeast(together[test], len(failing), float64(s.failedBatches[test])/float64(len(s.slots)+1)) > 0.01 {
 			continue
 		}
 		var failed, ran [2]int // where this test passed, and where it failed

@@ -46,7 +46,7 @@ func (l *Ledger) Number(t *Test) int {
 		n = int32(len(l.tests))
 		l.numbers[t.TestID] = n
 		l.tests = append(l.tests, t)
-	case l.tests[n] != t && (t.File != "" || l.tests[n].File == ""):
+	case l.tests[n] != t && (t.File != "" || l.tests[n].File == "") && (t.Dialect != "" || l.tests[n].Dialect == ""):
 		l.tests[n] = t
 	}
 	l.last = n

@@ -86,7 +86,7 @@ func (a *Analysis) Judge(c Claim) Verdict {
 	if h.hasBaseline() {
 		h.measure(&v)
 	} else {
-		v.Before, v.After = a.fraction(h.baseline.tally()), a.fraction(h.passes.tallyOf(run.counted))
+		v.Before, v.After = a.fraction(slices.Concat(h.baseline, h.pairBases).tally()), a.fraction(h.passes.tallyOf(run.counted))
 	}
 	switch v.Outcome {
 	case Refuted:

@@ -58,7 +58,7 @@ func TestDocsShowWhatTheProgramDoes(t *testing.T) {
 		} else if text != want {
 			t.Errorf("%s is out of date; run `go test ./e2e -update`", page)
 		}
-		for _, link := range regexp.MustCompile(`\]\(([\w./-]+)[#)]`).FindAllStringSubmatch(text, -1) {
+		for _, link := range regexp.MustCompile(`\]\(((?:\.\./)?\w[\w./-]*)[#)]`).FindAllStringSubmatch(text, -1) {
 			read(t, filepath.Dir(page), link[1])
 		}
 	}

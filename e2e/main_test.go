@@ -77,10 +77,10 @@ func (e exit) wantCode(code int) exit {
 	return e
 }
 
-// says checks both streams together.
+// says checks both streams together, wherever their lines were wrapped.
 func (e exit) says(parts ...string) {
 	e.t.Helper()
-	contains(e.t, e.stdout+e.stderr, parts...)
+	contains(e.t, strings.Join(strings.Fields(e.stdout+e.stderr), " "), parts...)
 }
 
 func contains(t *testing.T, text string, parts ...string) {

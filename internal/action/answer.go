@@ -50,7 +50,7 @@ func (j *job) answer(out record.Outcome) *Answer {
 // commentOn reads the failures of one commit.
 func (j *job) commentOn(a *analyzer.Analysis, pr int, head string) render.Comment {
 	comment := render.Comment{
-		Court:  render.Court{Site: j.site, Options: a.Options(), MustProve: j.inputs.requireProof, Unread: len(j.notes.Problems)},
+		Court:  render.Court{Site: j.site, Options: a.Options(), MustProve: j.inputs.requireProof, ProveLabel: j.inputs.proveLabel, Unread: len(j.notes.Problems)},
 		Commit: head, Review: a.Review(pr, head), StandIn: a.StandIn() && j.store != nil, NoHistory: j.store == nil,
 	}
 	if j.store != nil {

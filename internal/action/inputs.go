@@ -30,6 +30,7 @@ type inputs struct {
 	reviewComment        bool
 	conditions           analyzer.Conditions
 	claims               []string
+	proveLabel           string
 	comment              commentMode
 	commentAuthor        string
 	requireProof         bool
@@ -60,6 +61,7 @@ func (in *inputs) table() []input {
 		{"claims", "", list(&in.claims)},
 		{"comment", string(commentAuto), in.setComment},
 		{"comment-author", "", text(&in.commentAuthor)},
+		{"prove-label", "", text(&in.proveLabel)},
 		{"review-comment", "false", boolean(&in.reviewComment)},
 		{"require-proof", "false", boolean(&in.requireProof)},
 		{"gate", "false", boolean(&in.gate)},

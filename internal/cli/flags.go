@@ -43,16 +43,20 @@ func (a *app) commonFlags(flags *pflag.FlagSet) {
 }
 
 func positiveFlag(flags *pflag.FlagSet, n *int, name, usage string) {
+	flags.Var(positive(n), name, usage)
+}
+
+func positive(n *int) *value {
 	text := ""
 	if *n > 0 {
 		text = strconv.Itoa(*n)
 	}
-	flags.Var(&value{"number", text, func(text string) (err error) {
+	return &value{"number", text, func(text string) (err error) {
 		if *n, err = strconv.Atoi(text); err != nil || *n < 1 {
 			return errors.New("want a whole number above 0")
 		}
 		return nil
-	}}, name, usage)
+	}}
 }
 
 func timeFlag(flags *pflag.FlagSet, t *time.Time, name, usage string) {

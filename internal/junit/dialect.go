@@ -22,6 +22,7 @@ const (
 	mocha         dialect = "mocha"
 	nextest       dialect = "nextest"
 	nodeTest      dialect = "node-test"
+	ownTrials     dialect = "flakeodds" // a command that `run` repeated
 	phpunit       dialect = "phpunit"
 	playwright    dialect = "playwright"
 	pytest        dialect = "pytest"
@@ -33,7 +34,7 @@ const (
 // namedAs holds the default names of each runner's outermost element.
 var namedAs = map[string]dialect{
 	"pytest tests": pytest, "jest tests": jest, "vitest tests": vitest, "Mocha Tests": mocha, "nextest-run": nextest,
-	"AllTests": googletest, "rspec": rspec, "JUnit Jupiter": junitLauncher, "JUnit Vintage": junitLauncher,
+	"AllTests": googletest, "flakeodds": ownTrials, "rspec": rspec, "JUnit Jupiter": junitLauncher, "JUnit Vintage": junitLauncher,
 }
 
 // signOf tells a dialect from the start tag of a suite or root.
@@ -112,7 +113,7 @@ const (
 
 func (d dialect) sameName() sameName {
 	switch d {
-	case gotestsum, goJUnitReport, nextest, phpunit, playwright, pytest:
+	case gotestsum, goJUnitReport, nextest, phpunit, playwright, pytest, ownTrials:
 		return areTrials
 	case jest, vitest, mocha, nodeTest, rspec, bats, ctest, googletest:
 		return areTests

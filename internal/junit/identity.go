@@ -51,6 +51,8 @@ func (n namer) test(e element) *analyzer.Test {
 		if !strings.HasPrefix(t.Name, "["+s.host+"] ") {
 			t.Scope = s.host
 		}
+	case ownTrials:
+		t.Scope, t.Dialect = s.host, "" // the test's own runner is not known
 	case jest, mocha:
 		t.Scope = stablePath(t.File)
 	case nodeTest:

@@ -89,6 +89,9 @@ func (b *Book) clues(x analyzer.Explanation, link linker) list {
 	} else if t.Differ {
 		clues = append(clues, fmt.Sprintf("Failing trials typically take %s, and passing ones %s.", brief(t.Failing), brief(t.Passing)))
 	}
+	for _, s := range x.Shifts {
+		clues = append(clues, fmt.Sprintf("%s is typically %g in failing trials, and %g in passing ones.", words.Code(s.Name), s.Failing, s.Passing))
+	}
 	if o := x.Summary.Course.Onset; o != nil {
 		clues = append(clues, fmt.Sprintf("It passed %s before it first failed. Look at %s, and then at the commits just before.",
 			words.Count(o.CleanPasses, "time"), b.commits(o.LastClean, o.FirstFailure)))

@@ -14,6 +14,10 @@ type contrastJSON struct {
 	Chance  float64      `json:"chance"`
 }
 
+func contrastOf(c *analyzer.Contrast) contrastJSON {
+	return contrastJSON{c.Key, c.Value, fractionJSON(c.With), fractionJSON(c.Without), c.Chance}
+}
+
 type durationsJSON struct {
 	Failing int64 `json:"failing_ms"`
 	Passing int64 `json:"passing_ms"`
@@ -41,9 +45,7 @@ type failureGroupJSON struct {
 // Explanation adds a test's explanation and its plan.
 func (o *Object) Explanation(x analyzer.Explanation) {
 	o.tests([]analyzer.Summary{x.Summary})
-	List(o, "conditions", x.Contrasts, func(c *analyzer.Contrast) contrastJSON {
-		return contrastJSON{c.Key, c.Value, fractionJSON(c.With), fractionJSON(c.Without), c.Chance}
-	})
+	List(o, "conditions", x.Contrasts, contrastOf)
 	Field(o, "durations", durationsJSON{x.Durations.Failing.Milliseconds(), x.Durations.Passing.Milliseconds(), x.Durations.Differ, x.Durations.Timeout})
 	List(o, "companions", x.Companions, func(c *analyzer.Companion) companionJSON { return companionJSON{c.Test.String(), c.Together, c.Alone} })
 	List(o, "failure_groups", x.Failures, func(g *analyzer.FailureGroup) failureGroupJSON {

@@ -12,6 +12,9 @@ import (
 // next says what the reader should do about a verdict.
 func (c Court) next(v analyzer.Verdict) string {
 	merged := v.Claim.Merge != ""
+	if advice := nextAfterProve(v); c.Proving && advice != "" {
+		return advice
+	}
 	switch v.Outcome {
 	case analyzer.Fixed:
 		if c.Unread > 0 {
@@ -34,10 +37,20 @@ func (c Court) next(v analyzer.Verdict) string {
 		if slices.ContainsFunc(v.Caveats, func(c analyzer.Caveat) bool { return c.Code == "only-failed" || c.Code == "already-fixed" }) {
 			return "there is no flake to prove gone, so review this as an ordinary change." + c.orWithdraw(v)
 		}
-		if c.Offline {
-			return "reproduce the failure first: repeat the test without the change, under load if need be, until it fails."
-		}
-		return fmt.Sprintf("reproduce the failure first: repeat the test on %s until a failure is recorded, then re-run this job.", c.main()) + c.orWithdraw(v)
+		return "reproduce the failure first: " + c.howToProve(v.Test) + ", with `--parallel 8` if it needs load." + c.orWithdraw(v)
+	}
+}
+
+func nextAfterProve(v analyzer.Verdict) string {
+	switch {
+	case v.Before.Failed > 0 && v.Before.Failed == v.Before.Trials:
+		return "the base failed every time, so it is broken or badly set up, and no flake. Read its output in the log; a fresh checkout may need `--setup`."
+	case v.Outcome == analyzer.NoBaseline:
+		return "the base never failed, so " + whatToVary
+	case v.Outcome == analyzer.Unproven:
+		return "the budget ran out. Allow more with `-n` or `--for`."
+	default:
+		return ""
 	}
 }
 
@@ -69,8 +82,7 @@ func (c Court) howToGetPasses(v analyzer.Verdict) string {
 	case n > 1 && n <= fewReruns:
 		advice = fmt.Sprintf("re-run the test job %d more times.", n)
 	default:
-		advice = fmt.Sprintf("run it %s%s%s, each in a job of its own: add `repeat: [1, 2, …, %d]` to the job's matrix.",
-			words.Count(v.PassesMissing, "more time"), missingWhere(v), takes(v.TimeMissing), v.PassesMissing)
+		advice = c.howToProve(v.Test) + missingWhere(v) + takes(2*v.TimeMissing) + "." // both sides run
 	}
 	if c.MustProve {
 		return advice

@@ -14,7 +14,9 @@ type Court struct {
 	Book    *Book            // if set, tests link to their pages
 	Options analyzer.Options // with the defaults filled in
 	// Offline says that the trials were given as counts or folders, with no pull request.
-	Offline bool
+	Offline    bool
+	Proving    bool   // and by `prove`
+	ProveLabel string // that makes the workflow run it
 	// MustProve says that the pull request cannot merge until its claims are fixed.
 	MustProve bool
 	// Unread is how many reports could not be read. One of them may have held a failure.

@@ -20,6 +20,9 @@ import (
 // LabelsFile is the name of the file by which a folder of reports carries its own labels.
 const LabelsFile = "flakeodds.json"
 
+// LogFile is the name of the log that `run` leaves beside its batches.
+const LogFile = "trials.jsonl"
+
 // A Batch is the reports of one job.
 type Batch struct {
 	Folder   string              // directly below the pattern's fixed part, or empty

@@ -87,7 +87,7 @@ func (b *batcher) take(f read) {
 				b.ambiguous[r.Test.TestID] = f.path()
 			}
 		}
-	case path.Base(f.name) == LabelsFile, b.Mixed && errors.Is(f.err, junit.ErrForeign):
+	case path.Base(f.name) == LabelsFile, path.Base(f.name) == LogFile, b.Mixed && errors.Is(f.err, junit.ErrForeign):
 	case errors.Is(f.err, junit.ErrForeign), !isXML && !f.named && errors.Is(f.err, junit.ErrNotXML):
 		b.foreign = append(b.foreign, Note{f.path(), f.err.Error()})
 	default:

@@ -1,0 +1,27 @@
+//go:build linux
+
+package bench
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+// BenchmarkRun compares `run` with a shell loop, on a command that does nothing.
+func BenchmarkRun(b *testing.B) {
+	const trials = 2000
+	binary := build(b)
+	var ours, loops []cost
+	for range rounds {
+		own, _ := measure(b, ".", os.Environ(), binary, "run", "-n", fmt.Sprint(trials), "--out", filepath.Join(b.TempDir(), "out"), "--", "/bin/true")
+		loop, _ := measure(b, ".", os.Environ(), "bash", "-c", fmt.Sprintf("for ((i = 0; i < %d; i++)); do /bin/true; done", trials))
+		ours, loops = append(ours, own), append(loops, loop)
+	}
+	own, loop := typical(ours).Wall, typical(loops).Wall
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(own.Seconds()/loop.Seconds(), "times-the-loop")
+	b.ReportMetric(1000*loop.Seconds()/trials, "loop-ms/trial")
+	b.ReportMetric(1000*(own-loop).Seconds()/trials, "added-ms/trial")
+}

@@ -1,0 +1,160 @@
+// Package prove alternates a command on old and new code until the verdict is reached.
+package prove
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"time"
+
+	"github.com/flakeodds/flakeodds/analyzer"
+	"github.com/flakeodds/flakeodds/internal/gitcmd"
+	"github.com/flakeodds/flakeodds/internal/trials"
+)
+
+// A Proof is one run of the command.
+type Proof struct {
+	Runner   *trials.Runner
+	Base     string // a revision
+	Setup    string // a line of shell
+	Trials   int    // of each side, at most
+	For      time.Duration
+	Options  analyzer.Options
+	Log      io.Writer // for the setup's output
+	Progress func(base, head analyzer.Tally)
+}
+
+// brokenAfter is how many failures without a pass show that the base is no flake.
+const brokenAfter = 10
+
+const (
+	base = iota
+	head
+)
+
+// Run checks the base out, and returns the verdict.
+func (p Proof) Run(ctx context.Context) (analyzer.Verdict, error) {
+	dir, remove, err := p.checkOut(ctx)
+	if err != nil {
+		return analyzer.Verdict{}, err
+	}
+	defer remove()
+	r, pair := p.Runner, rand.Text()[:12]
+	for _, side := range []trials.Variant{{Dir: dir, Labels: analyzer.Labels{Side: analyzer.SideBase}}, {Labels: analyzer.Labels{Side: analyzer.SideHead}}} {
+		side.Labels.Pair = pair
+		if _, err := r.Add(side); err != nil {
+			return analyzer.Verdict{}, err
+		}
+		if err := p.setUp(ctx, side); err != nil {
+			return analyzer.Verdict{}, err
+		}
+	}
+	start := time.Now()
+	left := func() int { return 2*p.Trials - r.Tallies[base].Trials() - r.Tallies[head].Trials() }
+	goOn := func() bool {
+		return left() > 0 && (p.For == 0 || time.Since(start) < p.For) && ctx.Err() == nil && r.Voided == nil && !p.decided()
+	}
+	// Trials in flight end after the verdict is first reached, and may take it back.
+	for err == nil && goOn() {
+		err = r.Run(ctx, []int{base, head}, left(), func(trials.Trial) bool {
+			p.Progress(r.Tallies[base], r.Tallies[head])
+			return goOn()
+		})
+	}
+	if err == nil && r.Voided != nil && r.Voided.Variant == base {
+		err = fmt.Errorf("on the base, %w", r.VoidError())
+	}
+	return p.verdict(), err
+}
+
+// decided waits for both sides to be level, so that stopping favours neither.
+func (p Proof) decided() bool {
+	before, after := p.Runner.Tallies[base], p.Runner.Tallies[head]
+	switch {
+	case before.Passed == 0:
+		return before.Failed >= brokenAfter
+	case after.Failed > 0:
+		return true
+	default:
+		return before.Failed > 0 && after.Trials() >= before.Trials() && p.verdict().Outcome == analyzer.Fixed
+	}
+}
+
+func (p Proof) verdict() analyzer.Verdict {
+	const pr = 1
+	test, tallies := &analyzer.Test{TestID: p.Runner.Subject()}, [2]analyzer.Tally(p.Runner.Tallies)
+	if tallies[head].Skipped > 0 {
+		tallies[head].Passed = 0 // one void trial casts doubt on the others
+	}
+	var ledger analyzer.Ledger
+	for side, tally := range tallies {
+		labels := p.Runner.Variants[side].Labels
+		labels.PR, labels.Commit, labels.Time = pr, "head", p.Options.Now
+		ledger.Add(labels, []analyzer.Result{{Test: test, Tally: tally}})
+	}
+	v := analyzer.New(&ledger, p.Options).Judge(analyzer.Claim{Test: test.TestID, PR: pr})
+	v.Claim.PR = 0
+	return v
+}
+
+// checkOut makes a clone that borrows the user's objects and changes nothing of
+// theirs. It lies beside the work tree if it can, so that paths such as ../lib work.
+func (p Proof) checkOut(ctx context.Context) (dir string, remove func(), err error) {
+	git := gitcmd.Git{Env: p.Runner.Env}
+	root, err := git.Output(ctx, "rev-parse", "--show-toplevel")
+	if err != nil {
+		return "", nil, fmt.Errorf("cannot find the work tree: %w; run the command in the repository that has the fix", err)
+	}
+	commit, err := git.Output(ctx, "rev-parse", "--verify", "--end-of-options", p.Base+"^{commit}")
+	if err != nil {
+		return "", nil, fmt.Errorf("--base %s is no commit here; fetch it first, or try origin/%[1]s", p.Base)
+	}
+	prefix, err := git.Output(ctx, "rev-parse", "--show-prefix")
+	if err != nil {
+		return "", nil, err
+	}
+	clone, err := os.MkdirTemp(filepath.Dir(root), "flakeodds-base-")
+	if err != nil {
+		if clone, err = os.MkdirTemp("", "flakeodds-base-"); err != nil {
+			return "", nil, err
+		}
+	}
+	remove = func() { _ = os.RemoveAll(clone) } // a folder that is left does not change the verdict
+	objects, err := git.Output(ctx, "rev-parse", "--path-format=absolute", "--git-path", "objects")
+	own := git.In(filepath.Join(clone, ".git"))
+	own.Dir = clone
+	if err == nil {
+		format := map[bool]string{true: "sha256", false: "sha1"}[len(commit) == 64]
+		err = own.Stream(ctx, nil, nil, "--work-tree=.", "init", "--quiet", "--template=", "--object-format="+format)
+	}
+	if err == nil {
+		err = errors.Join(os.WriteFile(filepath.Join(clone, ".git", "objects", "info", "alternates"), []byte(objects+"\n"), 0o644),
+			os.WriteFile(filepath.Join(clone, ".git", "shallow"), []byte(commit+"\n"), 0o644)) // the user's clone may lack its parents
+	}
+	if err == nil {
+		err = own.Stream(ctx, nil, nil, "--work-tree=.", "checkout", "--quiet", "--detach", commit)
+	}
+	if err != nil {
+		remove()
+		return "", nil, fmt.Errorf("cannot check %s out: %w", p.Base, err)
+	}
+	return filepath.Join(clone, prefix), remove, nil
+}
+
+func (p Proof) setUp(ctx context.Context, side trials.Variant) error {
+	if p.Setup == "" {
+		return nil
+	}
+	args := trials.Shell(p.Setup)
+	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = side.Dir, p.Runner.Env, p.Log, p.Log
+	if err := cmd.Run(); err != nil {
+		return fmt.Errorf("--setup failed on the %s: %w; it must work in a fresh checkout of each side", side.Labels.Side, err)
+	}
+	return nil
+}

@@ -1,0 +1,28 @@
+package trials
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"strconv"
+	"syscall"
+)
+
+func isolate(cmd *exec.Cmd) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
+}
+
+// killTree ends a trial that is still running, with its descendants. Once it
+// has ended, its id may be another process's.
+func killTree(p *os.Process) {
+	_ = p.WithHandle(func(uintptr) {
+		_ = exec.CommandContext(context.Background(), "taskkill", "/T", "/F", "/PID", strconv.Itoa(p.Pid)).Run()
+	})
+}
+
+func signalOf(*os.ProcessState) string { return "" }
+
+func killStrays(string) {}
+
+// Shell returns the arguments that run a line of shell.
+func Shell(line string) []string { return []string{"cmd", "/C", line} }
