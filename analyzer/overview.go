@@ -140,7 +140,7 @@ func (a *Analysis) countRed(o *Overview, red map[place]bool) {
 	}
 	// Steps are whole days from a fixed date, so that past ones stay as they were drawn.
 	const day, mostSteps = 24 * time.Hour, 13
-	step := day * (1 + a.opts.Now.Sub(first)/day/mostSteps)
+	step := (a.opts.Now.Sub(first) / mostSteps).Truncate(day) + day
 	var recent, earlier Tally
 	steps := map[time.Time]Tally{}
 	for _, c := range commits {

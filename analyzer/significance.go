@@ -40,13 +40,14 @@ func rankTest(a, b []int) float64 {
 	}
 	slices.SortFunc(all, func(x, y value) int { return cmp.Compare(x.v, y.v) })
 	var ranks, ties float64
-	for start, end := 0, 0; start < len(all); start = end {
-		inA := 0
-		for end = start; end < len(all) && all[end].v == all[start].v; end++ {
+	for start := 0; start < len(all); {
+		inA, end := 0, start
+		for ; end < len(all) && all[end].v == all[start].v; end++ {
 			inA += all[end].inA
 		}
 		tied := float64(end - start)
 		ranks, ties = ranks+float64(inA)*float64(start+end+1)/2, ties+tied*tied*tied-tied
+		start = end
 	}
 	na, nb, n := float64(len(a)), float64(len(b)), float64(len(all))
 	variance := na * nb / 12 * (n + 1 - ties/(n*(n-1)))
