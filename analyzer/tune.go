@@ -19,8 +19,8 @@ type WaitSearch struct {
 }
 
 const (
-	waitMargin    = 1.2
-	waitPrecision = 1.1
+	waitMargin    = 1.1
+	waitPrecision = 1.05
 	mostDoublings = 3    // without any sign that they help
 	waitChance    = 0.01 // several splits could have been looked at
 )

@@ -143,7 +143,8 @@ func TestProve(t *testing.T) {
 		code              int
 		says              string
 	}{
-		"a fix":            {everyTenth, "true", "", 0, "is fixed: 50 passes"},
+		"a fix":            {everyTenth, "true", "", 0, "is fixed: 49 passes"},
+		"in parallel": {everyTenth, "true", "--parallel 4 -n 1000000000", 0, "is fixed"},
 		"to a rarer flake": {everyTenth, "true", "--max-rate 2%", 0, "is fixed: 189 passes"},
 		"no change":        {everyTenth, everyTenth, "", 1, "is not fixed"},
 		"a small budget":   {everyTenth, "true", "-n 20", 1, "the budget ran out"},
@@ -196,7 +197,7 @@ func TestTune(t *testing.T) {
 		equal(t, fmt.Sprint(got, " is from 100 to 130"), got >= 100 && got <= 130, true)
 	}
 	write(t, dir, map[string]string{"job": "# a job\nwait_ms=600\n[ $wait_ms -ge 100 ]\n"})
-	repeat(t, dir, ". ./job", "tune", "--at", "job:2", "-n", "20").wantCode(0).says("Wait 125, in place of 600", "passed 20 fresh trials")
+	repeat(t, dir, ". ./job", "tune", "--at", "job:2", "-n", "20").wantCode(0).says("Wait 113, in place of 600", "passed 20 fresh trials")
 	contains(t, read(t, dir, "job"), "wait_ms=600")
 	repeat(t, dir, "true", "tune", "--at", "job:1").wantCode(2).says("has 0 numbers")
 

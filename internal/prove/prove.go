@@ -72,7 +72,7 @@ func (p Proof) Run(ctx context.Context) (analyzer.Verdict, error) {
 	return p.verdict(), err
 }
 
-// decided waits for both sides to be level, so that stopping favours neither.
+// decided holds a failure of the head back until the base has passed, or is known to be broken too.
 func (p Proof) decided() bool {
 	before, after := p.Runner.Tallies[base], p.Runner.Tallies[head]
 	switch {
@@ -81,7 +81,7 @@ func (p Proof) decided() bool {
 	case after.Failed > 0:
 		return true
 	default:
-		return before.Failed > 0 && after.Trials() >= before.Trials() && p.verdict().Outcome == analyzer.Fixed
+		return before.Failed > 0 && p.verdict().Outcome == analyzer.Fixed
 	}
 }
 
