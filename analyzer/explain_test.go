@@ -178,6 +178,8 @@ func TestGate(t *testing.T) {
 		"a failed repeat":         {job("", result(named("TestOther"), "FPP", "x", 0)), analyzer.BlockNotQuarantined},
 		"a build failure":         {job("failure", known, build), analyzer.BlockNotATest},
 		"a new failure":           {job("failure", result(flush, "F", "nil map", 0)), analyzer.BlockNewFailure},
+		"a failure with no text":  {job("failure", result(flush, "F", "", 0)), analyzer.BlockNewFailure},
+		"only a skip":             {job("success", result(flush, "S", "", 0)), analyzer.BlockMissingReport},
 		"a usual share":           {job("failure", result(flush, "FFPPPPPPPP", "timed out", 0)), ""},
 		"far too often":           {job("failure", result(flush, "FFFFFFFFPP", "timed out", 0)), analyzer.BlockTooOften},
 		"a mass failure":          {job("failure", suite(20, 0)...), analyzer.BlockMassFailure},

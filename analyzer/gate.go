@@ -55,8 +55,9 @@ func (a *Analysis) Gate(job Job) Gate {
 	here := New(&own, Options{})
 	var g Gate
 	var red []Span
-	mass := false
+	mass, trials := false, 0
 	for _, s := range here.slots {
+		trials += s.Total().Trials()
 		if mass = mass || s.mass; !s.mass {
 			red = append(red, s.Red...)
 		}
@@ -83,7 +84,7 @@ func (a *Analysis) Gate(job Job) Gate {
 	}{
 		{job.Outcome == "failure" && !explained || job.Outcome != "" && job.Outcome != "success" && job.Outcome != "failure", BlockStepFailed},
 		{mass, BlockMassFailure},
-		{job.Missing > 0 || len(own.tests) == 0, BlockMissingReport},
+		{job.Missing > 0 || trials == 0, BlockMissingReport},
 	} {
 		if general.holds {
 			g.Blocks = slices.Insert(g.Blocks, 0, Block{Reason: general.reason})
@@ -110,7 +111,7 @@ func (a *Analysis) block(t *Test, mine runs, failures []Sighting, job Job) Block
 			known = append(known, f.Signature)
 		}
 	}
-	if len(known) > 0 && slices.ContainsFunc(failures, func(f Sighting) bool { return f.Signature != "" && !slices.Contains(known, f.Signature) }) {
+	if len(known) > 0 && slices.ContainsFunc(failures, func(f Sighting) bool { return !slices.Contains(known, f.Signature) }) {
 		return BlockNewFailure
 	}
 	if s.summary().Status == StatusBroken || s.chanceOf(mine) < breakageChance {

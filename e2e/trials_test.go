@@ -75,7 +75,7 @@ func TestPassesThatProveNothing(t *testing.T) {
 	dir := t.TempDir()
 	write(t, dir, map[string]string{
 		"go.mod":    "module example.com/q\n",
-		"q_test.go": "package q\n\nimport \"testing\"\n\nfunc TestSkips(t *testing.T) { t.Skip() }\n\nfunc TestPasses(t *testing.T) {}\n",
+		"q_test.go": "package q\n\nimport \"testing\"\n\nfunc TestSkips(t *testing.T) { t.Skip() }\n\nfunc TestPasses(t *testing.T) { t.Run(\"sub\", func(*testing.T) {}) }\n",
 	})
 	goTest := func(args ...string) exit {
 		return shell(t, dir, []string{"TMPDIR=" + t.TempDir()}, append([]string{binary, "run", "-n", "2", "--", "go", "test"}, args...)...)
@@ -83,6 +83,7 @@ func TestPassesThatProveNothing(t *testing.T) {
 	goTest("-count=1", "-run", "Passes", ".").wantCode(0).says("0/2")
 	goTest("-count=1", "-run", "Skips", ".").wantCode(3).says("the test was skipped")
 	goTest("-count=1", "-run", "Nothing", ".").wantCode(3).says("no test ran")
+	goTest("-count=1", "-run", "Passes/nothing", ".").wantCode(3).says("no test ran")
 	goTest("-run", "Passes", ".").wantCode(3).says("the result was cached")
 	flakeodds(t, dir, nil, "run", "--", "./missing").wantCode(3).says("cannot start")
 	repeat(t, dir, "missing-command", "run").wantCode(3).says("could not start")
@@ -138,21 +139,24 @@ const everyTenth = `[ $(((FLAKEODDS_TRIAL + 1) / 2 % 10)) != 0 ]`
 
 func TestProve(t *testing.T) {
 	t.Parallel()
+	const report = `echo '<testsuite><testcase name="A"/></testsuite>' >junit.xml; `
 	for name, c := range map[string]struct {
 		base, head, flags string
 		code              int
 		says              string
 	}{
-		"a fix":            {everyTenth, "true", "", 0, "is fixed: 49 passes"},
-		"in parallel": {everyTenth, "true", "--parallel 4 -n 1000000000", 0, "is fixed"},
-		"to a rarer flake": {everyTenth, "true", "--max-rate 2%", 0, "is fixed: 189 passes"},
-		"no change":        {everyTenth, everyTenth, "", 1, "is not fixed"},
-		"a small budget":   {everyTenth, "true", "-n 20", 1, "the budget ran out"},
-		"no flake":         {"true", "true", "-n 20", 1, "the base never failed, so try load"},
-		"a broken base":    {"false", "true", "", 1, "broken or badly set up"},
-		"a skip":           {everyTenth, "echo '--- SKIP: TestX'", "", 1, "it was skipped"},
-		"a wrong base":     {"true", "true", "--base nope", 3, "is no commit here"},
-		"a failing setup":  {"true", "true", "--setup false", 3, "--setup failed on the base"},
+		"a fix":                   {everyTenth, "true", "", 0, "is fixed: 50 passes"},
+		"in parallel":             {everyTenth, "true", "--parallel 4 -n 1000000000", 0, "is fixed"},
+		"to a rarer flake":        {everyTenth, "true", "--max-rate 2%", 0, "is fixed: 189 passes"},
+		"no change":               {everyTenth, everyTenth, "", 1, "is not fixed"},
+		"a small budget":          {everyTenth, "true", "-n 20", 1, "the budget ran out"},
+		"no flake":                {"true", "true", "-n 20", 1, "the base never failed, so try load"},
+		"a broken base":           {"false", "true", "", 1, "broken or badly set up"},
+		"a skip":                  {everyTenth, "echo '--- SKIP: TestX'", "", 1, "it was skipped"},
+		"one skip of two":         {everyTenth, "echo '--- PASS: TestA (0s) --- SKIP: TestB (0s)'", "", 1, "skips more tests than the base"},
+		"a hang after the report": {report + everyTenth, report + "sleep 600", "--reports junit.xml --test A --timeout 3s", 1, "is not fixed"},
+		"a wrong base":            {"true", "true", "--base nope", 3, "is no commit here"},
+		"a failing setup":         {"true", "true", "--setup false", 3, "--setup failed on the base"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -164,6 +168,13 @@ func TestProve(t *testing.T) {
 			equal(t, "folders left beside the work tree", len(beside), 1)
 		})
 	}
+}
+
+func TestTheSameCodeIsNeverFixed(t *testing.T) {
+	t.Parallel()
+	dir := project(t, everyTenth, everyTenth)
+	write(t, dir, map[string]string{"../.git/info/exclude": "warm\n", "warm": ""})
+	repeat(t, dir, "[ -f warm ] || . ./job", "prove", "--base", "main").wantCode(3).says("has the same code as main")
 }
 
 func TestProofMakesTheCommentsVerdict(t *testing.T) {

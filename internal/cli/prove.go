@@ -25,7 +25,7 @@ tree in turn, until the verdict is reached or the budget is spent. It needs no h
 It prints Markdown to paste, and its exit code is 0 only for "fixed". Given to the Action,
 its output folder makes the comment's verdict; name the test with --test for that.`,
 		Example: `  flakeodds prove --base main -- go test -count=1 -run '^TestFlush$' ./queue
-  flakeodds prove --base main --setup 'go test -c -o t' --parallel 8 -- ./t -test.run TestFlush`,
+  flakeodds prove --base main --setup 'go test -c -o t' --parallel 8 -- ./t -test.v -test.run TestFlush`,
 		Args: afterDashes,
 	}
 	cmd.RunE = a.run(func(ctx context.Context, args []string) error {

@@ -10,10 +10,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/flakeodds/flakeodds/analyzer"
 	"github.com/flakeodds/flakeodds/internal/gitcmd"
+	"github.com/flakeodds/flakeodds/internal/reports"
 	"github.com/flakeodds/flakeodds/internal/trials"
 )
 
@@ -44,6 +46,7 @@ func (p Proof) Run(ctx context.Context) (analyzer.Verdict, error) {
 		return analyzer.Verdict{}, err
 	}
 	defer remove()
+	same := p.sameCode(ctx)
 	r, pair := p.Runner, rand.Text()[:12]
 	for _, side := range []trials.Variant{{Dir: dir, Labels: analyzer.Labels{Side: analyzer.SideBase}}, {Labels: analyzer.Labels{Side: analyzer.SideHead}}} {
 		side.Labels.Pair = pair
@@ -59,12 +62,27 @@ func (p Proof) Run(ctx context.Context) (analyzer.Verdict, error) {
 	goOn := func() bool {
 		return left() > 0 && (p.For == 0 || time.Since(start) < p.For) && ctx.Err() == nil && r.Voided == nil && !p.decided()
 	}
+	baseSkips := -1
+	each := func(t trials.Trial) bool {
+		// Skipping the flaky one of several tests looks just like fixing it.
+		if t.Variant == base && t.Outcome == trials.Passed {
+			baseSkips = max(baseSkips, t.Skips)
+		} else if t.Outcome == trials.Passed && baseSkips >= 0 && t.Skips > baseSkips && (r.Reports == "" || r.Test == "") && r.Voided == nil {
+			r.Void(t, "it skips more tests than the base does; make them run, or judge one test with --reports and --test")
+		}
+		p.Progress(r.Tallies[base], r.Tallies[head])
+		return goOn()
+	}
 	// Trials in flight end after the verdict is first reached, and may take it back.
 	for err == nil && goOn() {
-		err = r.Run(ctx, []int{base, head}, left(), func(trials.Trial) bool {
-			p.Progress(r.Tallies[base], r.Tallies[head])
-			return goOn()
-		})
+		if behind := r.Tallies[base].Trials() - r.Tallies[head].Trials(); behind > 0 {
+			err = r.Run(ctx, []int{head}, behind, each)
+		} else {
+			err = r.Run(ctx, []int{base, head}, left(), each)
+		}
+	}
+	if err == nil && same && p.verdict().Outcome == analyzer.Fixed {
+		err = fmt.Errorf("only the base failed, but the work tree has the same code as %s, so that is chance or an ignored file and no fix; check --base", p.Base)
 	}
 	if err == nil && r.Voided != nil && r.Voided.Variant == base {
 		err = fmt.Errorf("on the base, %w", r.VoidError())
@@ -73,6 +91,7 @@ func (p Proof) Run(ctx context.Context) (analyzer.Verdict, error) {
 }
 
 // decided holds a failure of the head back until the base has passed, or is known to be broken too.
+// It waits for the head to be level, since the base always goes first.
 func (p Proof) decided() bool {
 	before, after := p.Runner.Tallies[base], p.Runner.Tallies[head]
 	switch {
@@ -81,7 +100,7 @@ func (p Proof) decided() bool {
 	case after.Failed > 0:
 		return true
 	default:
-		return before.Failed > 0 && p.verdict().Outcome == analyzer.Fixed
+		return before.Failed > 0 && after.Trials() >= before.Trials() && p.verdict().Outcome == analyzer.Fixed
 	}
 }
 
@@ -100,6 +119,14 @@ func (p Proof) verdict() analyzer.Verdict {
 	v := analyzer.New(&ledger, p.Options).Judge(analyzer.Claim{Test: test.TestID, PR: pr})
 	v.Claim.PR = 0
 	return v
+}
+
+// sameCode reports whether the work tree differs from the base in no file that git would see.
+func (p Proof) sameCode(ctx context.Context) bool {
+	git := gitcmd.Git{Env: append(slices.Clip(p.Runner.Env), "GIT_OPTIONAL_LOCKS=0")}
+	changed, err1 := git.Output(ctx, "diff", "--name-only", "--no-relative", p.Base, "--", ":/")
+	added, err2 := git.Output(ctx, "ls-files", "--others", "--exclude-standard", "--", ":/", ":(top,exclude)*"+reports.LogFile)
+	return err1 == nil && err2 == nil && changed+added == ""
 }
 
 // checkOut makes a clone that borrows the user's objects and changes nothing of

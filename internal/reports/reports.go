@@ -175,12 +175,15 @@ func (b *batcher) emit(files []read, folder string) {
 	batch := Batch{Folder: folder, Captured: files[0].conditions, Labels: labels, Dir: path.Dir(labelsPath)}
 	for _, s := range sources(files, folder) {
 		if len(s.Results) == 0 {
+			// Surefire and Gradle write such a report for some classes, as a matter of course.
+			if !strings.HasPrefix(path.Base(s.Name), "TEST-") {
+				b.notes.empty++
+			}
 			b.notes.warn(s.Name, "it holds no tests; if it should, look at that job's filter or its log")
 		} else {
 			batch.Sources = append(batch.Sources, s)
 		}
 	}
-	// Surefire writes a report with no tests for some classes, so only a whole job without any is missing.
 	if len(batch.Sources) > 0 {
 		b.each(batch)
 	} else {

@@ -72,13 +72,15 @@ func (w *worker) collect(t *Trial, dir, pattern string, stale snapshot) error {
 // nothing to show for the test, as after a timeout, stays a failure.
 func (w *worker) judge(t *Trial, unread error) {
 	var tally analyzer.Tally
+	t.Skips = 0
 	for _, r := range t.results {
+		t.Skips += r.Tally.Skipped
 		if w.Test == "" || w.isSubject(r.Test.TestID) {
 			tally = tally.Plus(r.Tally)
 		}
 	}
 	switch {
-	case t.Outcome == Void:
+	case t.Outcome == Void, t.TimedOut, t.Signal != "":
 	case tally.Failed > 0:
 		t.Outcome = Failed
 	case w.Test != "" && tally.Passed > 0:

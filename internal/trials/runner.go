@@ -155,9 +155,11 @@ func (r *Runner) note(t Trial) error {
 	if told >= 0 {
 		r.subject = results[told].Test
 	}
-	// With reports and no one test, only a failure that they do not show needs a case of ours.
-	shown := t.Outcome != Failed || slices.ContainsFunc(results, func(res analyzer.Result) bool { return res.Tally.Failed > 0 })
-	if r.Reports == "" || r.Test != "" && told < 0 || r.Test == "" && !shown {
+	// With reports, only what they do not show needs a case of ours.
+	shown := t.Outcome != Failed || slices.ContainsFunc(results, func(res analyzer.Result) bool {
+		return res.Tally.Failed > 0 && (r.Test == "" || r.isSubject(res.Test.TestID))
+	})
+	if r.Reports == "" || !shown || t.Outcome == Void && r.Test != "" {
 		own := r.result(t)
 		r.out.addCase(t, own)
 		results = append(results, own)
@@ -191,6 +193,13 @@ func (r *Runner) result(t Trial) analyzer.Result {
 	f.Millis = int(max(1, t.ElapsedMs))
 	result.Failures = append(result.Failures, f)
 	return result
+}
+
+// Void stops the run, because a trial turns out to prove nothing. It is for the function that Run calls.
+func (r *Runner) Void(t Trial, why string) {
+	t.Outcome, t.Why = Void, why
+	r.Voided, r.Tallies[t.Variant] = &t, r.Tallies[t.Variant].Plus(t.Tally())
+	r.out.addCase(t, r.result(t))
 }
 
 // VoidError explains the trial that stopped a run, if one did.

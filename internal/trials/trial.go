@@ -43,6 +43,7 @@ type Trial struct {
 	Stdout     string              `json:"stdout,omitempty"`
 	Stderr     string              `json:"stderr,omitempty"`
 
+	Skips   int               `json:"-"` // tests, as far as its output or reports show
 	Variant int               `json:"-"`
 	results []analyzer.Result // of its reports
 }

@@ -99,7 +99,8 @@ func (w *worker) run(ctx context.Context, number, variant int) (Trial, error) {
 	var errs [3]error
 	t.Stdout, errs[0] = drain(w.streams[0])
 	t.Stderr, errs[1] = drain(w.streams[1])
-	if t.Why = whyVoid(t.Exit, t.Stdout+t.Stderr); t.Why != "" {
+	t.Skips = skipsIn(t.Stdout + t.Stderr)
+	if t.Why = whyVoid(t.Exit, t.Stdout+t.Stderr, parseID(w.Test).Name); t.Why != "" {
 		t.Outcome = Void
 	}
 	if w.Reports != "" {

@@ -45,10 +45,10 @@ func Literal(at, scratch string) (Knob, error) {
 		return Knob{}, fmt.Errorf("--at: %w; check the path", err)
 	}
 	lines := strings.SplitAfter(string(content), "\n")
-	var found [][]int
-	if line <= len(lines) {
-		found = number.FindAllStringSubmatchIndex(lines[line-1], -1)
+	if line > len(lines) {
+		return Knob{}, fmt.Errorf("--at %s: the file ends before that line", at)
 	}
+	found := number.FindAllStringSubmatchIndex(lines[line-1], -1)
 	if len(found) != 1 {
 		return Knob{}, fmt.Errorf("--at %s: that line has %d numbers; put the wait on a line of its own", at, len(found))
 	}
