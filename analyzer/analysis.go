@@ -20,8 +20,7 @@ type Analysis struct {
 
 	claims        map[TestID][]Claim
 	events        map[TestID][]Event
-	failed        []bool        // by test number: it has a failure outside a mass failure
-	failedBatches []int32       // and in how many batches
+	failedBatches []int32       // by test number, outside mass failures
 	subtests      map[int][]int // by test number: its direct subtests that have failed
 	summaries     []Summary     // made by the first Report
 }
@@ -46,7 +45,7 @@ func New(l *Ledger, o Options) *Analysis {
 	for _, e := range l.Events {
 		a.events[e.Test] = append(a.events[e.Test], e)
 	}
-	a.markFailed()
+	a.countFailed()
 	a.linkSubtests()
 	return a
 }
@@ -65,18 +64,19 @@ func (a *Analysis) makesFraction(s *slot) bool {
 	return s.role == onMain || a.standIn && s.role == onBranch
 }
 
-func (a *Analysis) markFailed() {
-	a.failed, a.failedBatches = make([]bool, len(a.ledger.tests)), make([]int32, len(a.ledger.tests))
+func (a *Analysis) countFailed() {
+	a.failedBatches = make([]int32, len(a.ledger.tests))
 	for _, s := range a.slots {
 		if s.mass {
 			continue
 		}
 		for test := range s.failing() {
-			a.failed[test] = true
 			a.failedBatches[test]++
 		}
 	}
 }
+
+func (a *Analysis) hasFailed(test int) bool { return a.failedBatches[test] > 0 }
 
 func (a *Analysis) fraction(t Tally) Fraction {
 	low, high := wilson(float64(t.Failed), float64(t.Trials()), a.z)

@@ -11,7 +11,7 @@ import (
 func (a *Analysis) Conclusions() []Event {
 	var events []Event
 	for n, t := range a.ledger.tests {
-		if a.failed[n] || len(a.events[t.TestID]) > 0 {
+		if a.hasFailed(n) || len(a.events[t.TestID]) > 0 {
 			events = append(events, a.series(t.TestID, nil).conclusions()...)
 		}
 	}

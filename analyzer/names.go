@@ -105,9 +105,9 @@ func hasName(id TestID, name string) bool {
 
 func (a *Analysis) failedFirst(x, y int) int {
 	switch {
-	case a.failed[x] == a.failed[y]:
+	case a.hasFailed(x) == a.hasFailed(y):
 		return 0
-	case a.failed[x]:
+	case a.hasFailed(x):
 		return -1
 	default:
 		return 1
@@ -152,7 +152,7 @@ func distance(a, b string) float64 {
 func (a *Analysis) Mentioned(sentence string) (TestID, bool) {
 	var named []TestID
 	for n, t := range a.ledger.tests {
-		if a.failed[n] && t.Kind.isTest() && words.Mentions(sentence, strings.TrimSpace(strings.TrimSuffix(t.Name, "()"))) {
+		if a.hasFailed(n) && t.Kind.isTest() && words.Mentions(sentence, strings.TrimSpace(strings.TrimSuffix(t.Name, "()"))) {
 			named = append(named, t.TestID)
 		}
 	}

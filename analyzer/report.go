@@ -130,7 +130,7 @@ func (a *Analysis) summarizeAll() []Summary {
 	for n := len(all) - 1; n >= 0; n-- {
 		switch s := &all[n]; {
 		case s.Tally == Tally{} && s.Branches == Tally{} && s.Uncounted == Tally{}:
-		case a.failed[n] || len(a.events) > 0 && len(a.events[s.Test.TestID]) > 0:
+		case a.hasFailed(n) || len(a.events) > 0 && len(a.events[s.Test.TestID]) > 0:
 			eventful = append(eventful, a.series(s.Test.TestID, nil).summary())
 		default:
 			end--

@@ -64,10 +64,8 @@ func (a *Analysis) Review(pr int, head string) Review {
 			continue
 		}
 		counted = append(counted, s)
-		for _, c := range s.Counts {
-			if c.Tally.Failed > 0 {
-				failed = append(failed, c.Tests...)
-			}
+		for test := range s.failing() {
+			failed = append(failed, Span{int32(test), int32(test) + 1})
 		}
 	}
 	for test := range NewSet(failed...).All() {

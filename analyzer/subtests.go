@@ -6,7 +6,7 @@ import "strings"
 func (a *Analysis) linkSubtests() {
 	a.subtests = map[int][]int{}
 	for n, t := range a.ledger.tests {
-		if !a.failed[n] || t.Dialect != "gotestsum" && t.Dialect != "go-junit-report" {
+		if !a.hasFailed(n) || t.Dialect != "gotestsum" && t.Dialect != "go-junit-report" {
 			continue
 		}
 		// A subtest's own name may hold slashes, so the parent is the longest prefix on record.

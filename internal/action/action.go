@@ -118,7 +118,7 @@ func Run(ctx context.Context, r Runner) Done {
 	answer.Comment.Gate = j.gate(out.Analysis, batches, missing)
 	proof := j.proof(answer)
 	j.setStatus(ctx, j.subject.head(), proof)
-	if j.docket != nil && j.docket.pull.Head.Commit != j.subject.head() && j.store != nil {
+	if j.superseded() && j.store != nil {
 		// A late failure can undo the proof of a newer head, whose status must not stay green.
 		newer := j.docket.pull.Head.Commit
 		if undone := j.proof(&Answer{Comment: j.pullComment(out.Analysis, out.Ledger, newer)}); undone.failure == NotMet {
@@ -205,6 +205,11 @@ func (j *job) read(ctx context.Context) ([]reports.Batch, Failure) {
 		return nil, WrongInput
 	}
 	return nil, Unjudged
+}
+
+// superseded reports whether the run's pull request has a newer head than the one tested.
+func (j *job) superseded() bool {
+	return j.docket != nil && j.docket.pull.Head.Commit != j.subject.head()
 }
 
 // warn notes something that went wrong and does not bear on any verdict.

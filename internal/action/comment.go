@@ -79,7 +79,7 @@ func (j *job) comment(ctx context.Context, out record.Outcome, a *Answer) {
 		if j.inputs.comment != commentNever {
 			shown, err = j.commentOnPull(ctx, out, shown)
 		}
-		if err == nil && j.docket.pull.Head.Commit == j.subject.head() {
+		if err == nil && !j.superseded() {
 			err = j.review(ctx, j.docket.pull.Number, shown, &a.report)
 		} else if err == nil {
 			err = j.review(ctx, j.docket.pull.Number, j.pullComment(out.Analysis, out.Ledger, j.docket.pull.Head.Commit), nil)
@@ -95,7 +95,7 @@ func (j *job) comment(ctx context.Context, out record.Outcome, a *Answer) {
 // commentOnPull returns the comment as it last was, with other jobs' results.
 func (j *job) commentOnPull(ctx context.Context, out record.Outcome, comment render.Comment) (render.Comment, error) {
 	pull := j.docket.pull
-	if pull.Head.Commit != j.subject.head() {
+	if j.superseded() {
 		j.log.info("the pull request has a newer commit, so its comment is left to that commit's runs")
 		// A late failure on an older head can undo a proof, and "fixed" must not stay up.
 		newer := j.pullComment(out.Analysis, out.Ledger, pull.Head.Commit)
