@@ -15,6 +15,7 @@ import (
 
 	"github.com/flakeodds/flakeodds/analyzer"
 	"github.com/flakeodds/flakeodds/internal/gitcmd"
+	"github.com/flakeodds/flakeodds/internal/process"
 	"github.com/flakeodds/flakeodds/internal/reports"
 	"github.com/flakeodds/flakeodds/internal/trials"
 )
@@ -177,7 +178,7 @@ func (p Proof) setUp(ctx context.Context, side trials.Variant) error {
 	if p.Setup == "" {
 		return nil
 	}
-	args := trials.Shell(p.Setup)
+	args := process.Shell(p.Setup)
 	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = side.Dir, p.Runner.Env, p.Log, p.Log
 	if err := cmd.Run(); err != nil {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/flakeodds/flakeodds/analyzer"
 	"github.com/flakeodds/flakeodds/internal/failure"
+	"github.com/flakeodds/flakeodds/internal/process"
 	"github.com/flakeodds/flakeodds/internal/words"
 )
 
@@ -93,7 +94,7 @@ func (r *Runner) Add(v Variant) (int, error) {
 
 // Close completes the output folder, and ends whatever the trials left running.
 func (r *Runner) Close() error {
-	killStrays(r.marker)
+	process.KillStrays(r.marker)
 	return errors.Join(r.out.close(r.subject.Scope, r.started), os.RemoveAll(r.scratch))
 }
 

@@ -15,8 +15,8 @@ var (
 	goPassed   = regexp.MustCompile(`(?m)^ok\s+\S+\s+[\d.]+s\s*(?:coverage.*)?$`)
 )
 
-// whyVoid returns why a trial's exit code proves nothing, going by what runners print, or "".
-func whyVoid(exit int, output, test string) string {
+// WhyVoid returns why a trial's exit code proves nothing, going by what runners print, or "".
+func WhyVoid(exit int, output, test string) string {
 	const filter, skip = "no test ran; check the command's filter", "the test was skipped; make it run"
 	switch {
 	case exit == 126 || exit == 127:

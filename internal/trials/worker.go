@@ -5,12 +5,12 @@ import (
 	"errors"
 	"io"
 	"os"
-	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/flakeodds/flakeodds/internal/process"
 	"github.com/flakeodds/flakeodds/internal/wait"
 )
 
@@ -70,11 +70,9 @@ func (w *worker) run(ctx context.Context, number, variant int) (Trial, error) {
 		limited, cancel = context.WithTimeout(ctx, w.Timeout)
 	}
 	defer cancel()
-	cmd := exec.CommandContext(limited, args[0], args[1:]...)
+	cmd := process.Command(limited, args...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = v.Dir, w.streams[0], w.streams[1]
 	cmd.Env = slices.Concat(w.Env, verboseGo(args, w.Env), v.Env, []string{w.marker, "FLAKEODDS_TRIAL=" + strconv.Itoa(number)})
-	cmd.Cancel = func() error { killTree(cmd.Process); return nil }
-	isolate(cmd)
 
 	t := Trial{Number: number, Variant: variant, Conditions: v.Labels.Conditions, Side: v.Labels.Side, Load: load(), Parallel: int(w.running.Add(1)), Start: time.Now()}
 	err := cmd.Run()
@@ -83,7 +81,7 @@ func (w *worker) run(ctx context.Context, number, variant int) (Trial, error) {
 	}
 	w.ended = time.Now()
 	if cmd.Process != nil {
-		killTree(cmd.Process)
+		process.KillTree(cmd.Process)
 	}
 	if ctx.Err() != nil {
 		return t, context.Cause(ctx)
@@ -93,14 +91,14 @@ func (w *worker) run(ctx context.Context, number, variant int) (Trial, error) {
 		t.Outcome, t.Why = Void, "the command cannot start ("+err.Error()+"); check its name, and that it may be executed"
 		return t, nil
 	}
-	if t.Signal = signalOf(cmd.ProcessState); t.Exit != 0 {
+	if t.Signal = process.SignalOf(cmd.ProcessState); t.Exit != 0 {
 		t.Outcome, t.TimedOut = Failed, limited.Err() != nil
 	}
 	var errs [3]error
 	t.Stdout, errs[0] = drain(w.streams[0])
 	t.Stderr, errs[1] = drain(w.streams[1])
 	t.Skips = skipsIn(t.Stdout + t.Stderr)
-	if t.Why = whyVoid(t.Exit, t.Stdout+t.Stderr, parseID(w.Test).Name); t.Why != "" {
+	if t.Why = WhyVoid(t.Exit, t.Stdout+t.Stderr, parseID(w.Test).Name); t.Why != "" {
 		t.Outcome = Void
 	}
 	if w.Reports != "" {

@@ -1,6 +1,6 @@
 //go:build unix
 
-package trials
+package process
 
 import (
 	"bytes"
@@ -13,19 +13,20 @@ import (
 
 func isolate(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} }
 
-// killTree ends a trial's process group, which may be gone already.
-func killTree(p *os.Process) { _ = syscall.Kill(-p.Pid, syscall.SIGKILL) }
+// KillTree ends a command's process group, which may be gone already.
+func KillTree(p *os.Process) { _ = syscall.Kill(-p.Pid, syscall.SIGKILL) }
 
-func signalOf(state *os.ProcessState) string {
+// SignalOf names the signal that ended a process, if one did.
+func SignalOf(state *os.ProcessState) string {
 	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 		return status.Signal().String()
 	}
 	return ""
 }
 
-// killStrays ends the daemons that left their group. On Linux they are known by
+// KillStrays ends the daemons that left their group. On Linux they are known by
 // a variable that only this run's children have inherited.
-func killStrays(variable string) {
+func KillStrays(variable string) {
 	environments, _ := filepath.Glob("/proc/[0-9]*/environ")
 	for _, path := range environments {
 		if env, err := os.ReadFile(path); err == nil && bytes.Contains(env, []byte(variable+"\x00")) {

@@ -1,4 +1,4 @@
-package trials
+package process
 
 import (
 	"context"
@@ -12,17 +12,19 @@ func isolate(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
 }
 
-// killTree ends a trial that is still running, with its descendants. Once it
+// KillTree ends a command that is still running, with its descendants. Once it
 // has ended, its id may be another process's.
-func killTree(p *os.Process) {
+func KillTree(p *os.Process) {
 	_ = p.WithHandle(func(uintptr) {
 		_ = exec.CommandContext(context.Background(), "taskkill", "/T", "/F", "/PID", strconv.Itoa(p.Pid)).Run()
 	})
 }
 
-func signalOf(*os.ProcessState) string { return "" }
+// SignalOf names the signal that ended a process, if one did.
+func SignalOf(*os.ProcessState) string { return "" }
 
-func killStrays(string) {}
+// KillStrays does nothing on Windows.
+func KillStrays(string) {}
 
 // Shell returns the arguments that run a line of shell.
 func Shell(line string) []string { return []string{"cmd", "/C", line} }
