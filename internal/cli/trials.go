@@ -100,6 +100,13 @@ func (m *meter) step(text func() string) {
 	}
 }
 
+// clear makes room for other output.
+func (m *meter) clear() {
+	if m.bar != nil {
+		_ = m.bar.Clear()
+	}
+}
+
 func (m *meter) end() {
 	if m.bar != nil {
 		_ = m.bar.Finish()

@@ -3,7 +3,9 @@ package process
 
 import (
 	"context"
+	"errors"
 	"os/exec"
+	"time"
 )
 
 // Command returns a command with a process group of its own, which ends with the context.
@@ -12,4 +14,17 @@ func Command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd.Cancel = func() error { KillTree(cmd.Process); return nil }
 	isolate(cmd)
 	return cmd
+}
+
+// Run runs such a command, and ends whatever it leaves in its group.
+func Run(cmd *exec.Cmd) error {
+	cmd.WaitDelay = time.Second // a descendant may hold its output open
+	err := cmd.Run()
+	if cmd.Process != nil {
+		KillTree(cmd.Process)
+	}
+	if errors.Is(err, exec.ErrWaitDelay) {
+		return nil
+	}
+	return err
 }

@@ -23,13 +23,38 @@ func shellLine(args []string) string {
 	return strings.Join(quoted, " ")
 }
 
+func exactly(name string) string { return "^" + regexp.QuoteMeta(name) + "$" }
+
+var goTestName = regexp.MustCompile(`^(?:Test|Fuzz|Example)\S*$`)
+
+// GoTestArguments make `go test` run one test. A panic outside any test is
+// reported under TestMain, and takes its whole package.
+func GoTestArguments(t *analyzer.Test) []string {
+	pkg := t.Class
+	if pkg == "" || strings.HasPrefix(pkg, "-") {
+		pkg = "./..."
+	}
+	if t.Name == "TestMain" || !goTestName.MatchString(t.Name) {
+		return []string{pkg}
+	}
+	return []string{"-run", strings.ReplaceAll(exactly(t.Name), "/", "$/^"), pkg}
+}
+
+// recrashCommand waits for a test's panic.
+func recrashCommand(t *analyzer.Test, hint analyzer.Hint) string {
+	args := []string{"flakeodds", "recrash", "test", "--from-history", t.String(), "--until-panic"}
+	if hint.Panic == analyzer.PanicRecovered {
+		args = append(args, "--recovered")
+	}
+	return words.Code(shellLine(args))
+}
+
 // testCommand runs one test once, with no cache. It is nil for an unknown runner.
 func testCommand(t *analyzer.Test) []string {
-	exactly := func(name string) string { return "^" + regexp.QuoteMeta(name) + "$" }
 	method, _, _ := strings.Cut(strings.ReplaceAll(t.Name, "[", "("), "(")
 	switch t.Dialect {
 	case "gotestsum", "go-junit-report":
-		return []string{"go", "test", "-count=1", "-run", strings.ReplaceAll(exactly(t.Name), "/", "$/^"), t.Class}
+		return append([]string{"go", "test", "-count=1"}, GoTestArguments(t)...)
 	case "pytest":
 		module, class := t.Class, ""
 		if at := strings.LastIndexByte(module, '.'); at > 0 && at+1 < len(module) && unicode.IsUpper(rune(module[at+1])) {
