@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -19,10 +20,15 @@ func TestScripts(t *testing.T) {
 	t.Parallel()
 	runners, err := filepath.Abs("../testdata/runners")
 	must(t, err)
+	runScripts(t, "testdata/scripts", "RUNNERS="+runners, "FLAKEODDS_NOW=2026-12-26T00:00:00Z")
+}
+
+func runScripts(t *testing.T, dir string, variables ...string) {
+	t.Helper()
 	testscript.Run(t, testscript.Params{
-		Dir: "testdata/scripts", UpdateScripts: *update,
+		Dir: dir, UpdateScripts: *update,
 		Setup: func(env *testscript.Env) error {
-			for _, variable := range append(hubtest.Env(), "RUNNERS="+runners, "FLAKEODDS_NOW=2026-12-26T00:00:00Z", "BINARY="+binary) {
+			for _, variable := range slices.Concat(hubtest.Env(), variables, []string{"BINARY=" + binary}) {
 				name, value, _ := strings.Cut(variable, "=")
 				env.Setenv(name, value)
 			}

@@ -83,6 +83,7 @@ func TestPassesThatProveNothing(t *testing.T) {
 	goTest("-count=1", "-run", "Passes", ".").wantCode(0).says("0/2")
 	goTest("-count=1", "-run", "Skips", ".").wantCode(3).says("the test was skipped")
 	goTest("-count=1", "-run", "Nothing", ".").wantCode(3).says("no test ran")
+	goTest("-count=1", "-run", "Nothing").wantCode(3).says("no test ran")
 	goTest("-count=1", "-run", "Passes/nothing", ".").wantCode(3).says("no test ran")
 	goTest("-run", "Passes", ".").wantCode(3).says("the result was cached")
 	flakeodds(t, dir, nil, "run", "--", "./missing").wantCode(3).says("cannot start")

@@ -24,7 +24,7 @@ func WhyVoid(exit int, output, test string) string {
 	case output == "":
 	case exit == 0 && cachedResult.MatchString(output):
 		return "the result was cached, so no test ran; add -count=1 to `go test`, or --rerun to Gradle"
-	case exit == 0 && strings.Contains(output, "[no tests to run]") && !goPassed.MatchString(output):
+	case exit == 0 && goFilteredAll(output):
 		return filter // a parent passes although its subtests were all filtered out
 	case test != "" && strings.Contains(output, "--- SKIP: "+test+" ("):
 		return skip
@@ -38,6 +38,13 @@ func WhyVoid(exit int, output, test string) string {
 		return filter
 	}
 	return ""
+}
+
+// goFilteredAll also knows `go test` with no package, whose last line is that of a real pass.
+func goFilteredAll(output string) bool {
+	warnings := strings.Count(output, "testing: warning: no tests to run")
+	return strings.Contains(output, "[no tests to run]") && !goPassed.MatchString(output) ||
+		warnings > 0 && warnings >= strings.Count("\n"+output, "\nok ") && warnings >= strings.Count(output, "\nPASS")
 }
 
 // skipsIn counts the skipped tests that an output tells of.

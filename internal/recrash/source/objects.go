@@ -34,14 +34,14 @@ func (w *writer) countReferences() {
 	for _, o := range w.Frame.Objects {
 		count(o.Keys)
 		if count(o.Values); o.Path != nil {
-			w.objects[o.Within].references++
+			w.objects[o.Within].references += 2 // so that it has a variable
 		}
 	}
 }
 
 func (w *writer) reference(v watch.Value, where string) string {
-	if path := w.interior(w.Frame.Objects[v.Object]); path != "" {
-		return "&" + w.variable(w.Frame.Objects[v.Object].Within, where) + path
+	if o := w.Frame.Objects[v.Object]; o.Path != nil && w.canName(w.Frame.Objects[o.Within].Type) {
+		return w.interior(o, where)
 	}
 	first := &w.Frame.Objects[v.Object].Type
 	if w.typeOf(v.Type).Kind != reflect.Map || *first == v.Type {
@@ -54,26 +54,22 @@ func (w *writer) reference(v watch.Value, where string) string {
 	return w.convert(v.Type, w.variable(v.Object, where))
 }
 
-// interior returns the selectors that lead to an object from the one around it, if the test may use them.
-func (w *writer) interior(o watch.Object) string {
-	if o.Path == nil {
-		return ""
-	}
-	id, path := w.typeOf(w.Frame.Objects[o.Within].Type).Elem, ""
-	if !w.canName(id) {
-		return ""
-	}
+// interior points into the object around this one, by reflection if the way there is not exported.
+func (w *writer) interior(o watch.Object, where string) string {
+	id, around := w.typeOf(w.Frame.Objects[o.Within].Type).Elem, w.variable(o.Within, where)
+	selectors, reflected, reachable := "", "", true
 	for _, step := range o.Path {
-		switch t := w.typeOf(id); {
-		case t.Kind == reflect.Array:
-			id, path = t.Elem, path+"["+strconv.Itoa(step)+"]"
-		case w.canReach(id, t.Fields[step]):
-			id, path = t.Fields[step].Type, path+"."+t.Fields[step].Name
-		default:
-			return ""
+		if t := w.typeOf(id); t.Kind == reflect.Array {
+			id, selectors, reflected = t.Elem, fmt.Sprintf("%s[%d]", selectors, step), fmt.Sprintf("%s.Index(%d)", reflected, step)
+		} else {
+			f := t.Fields[step]
+			id, selectors, reflected, reachable = f.Type, selectors+"."+f.Name, fmt.Sprintf("%s.FieldByName(%q)", reflected, f.Name), reachable && w.canReach(id, f)
 		}
 	}
-	return path
+	if reachable {
+		return "&" + around + selectors
+	}
+	return w.convert(o.Type, fmt.Sprintf("%s.Pointer(%s.ValueOf(%s).Elem()%s.UnsafeAddr())", w.importName("unsafe"), w.importName("reflect"), around, reflected))
 }
 
 // variable returns an expression for an object.
