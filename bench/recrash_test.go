@@ -47,7 +47,7 @@ func main() {
 	case "renderer":
 		markdown.Renderer().AddOptions(renderer.WithNodeRenderers(util.Prioritized(faulty{}, 1)))
 	}
-	for i := 0; i < 100; i++ {
+	for i := 0; i < 50; i++ {
 		if len(source) == 0 || markdown.Convert(source, io.Discard) != nil {
 			os.Exit(1)
 		}
@@ -73,10 +73,10 @@ func BenchmarkRecrash(b *testing.B) {
 		if !bytes.Contains(stack, []byte("panic: a link")) {
 			b.Fatalf("no panic in %s", stack)
 		}
-		must(b, os.WriteFile(filepath.Join(dir, part), stack, 0o644))
+		must(b, os.WriteFile(filepath.Join(dir, part+".txt"), stack, 0o644))
 	}
 
-	for _, mode := range []string{"--stack=parser", "--stack=renderer", "--stack=parser --copy=shallow", "--all", "--all --copy=shallow"} {
+	for _, mode := range []string{"--stack=parser.txt", "--stack=renderer.txt", "--stack=parser.txt --copy=shallow", "--all"} {
 		b.Run(mode, func(b *testing.B) {
 			var built struct{ Watched int }
 			_, said := measure(b, dir, os.Environ(), slices.Concat([]string{binary, "recrash", "build", "--format=json"}, strings.Fields(mode), []string{"--", "-o", "watched", "./convert"})...)

@@ -39,7 +39,7 @@ func generate(t *testing.T, part string) string {
 		comment, _, _ := strings.Cut(flakeodds(t, ".", nil, "demo", "--format", "markdown").wantCode(0).stdout, "\n<details>")
 		return strings.ReplaceAll("> "+strings.ReplaceAll(strings.TrimSpace(comment), "\n", "\n> ")+"\n", "> \n", ">\n")
 	default:
-		return "```yaml\n" + read(t, "..", part) + "```\n"
+		return "```" + map[string]string{".yml": "yaml", ".golden": "go"}[filepath.Ext(part)] + "\n" + read(t, "..", part) + "```\n"
 	}
 }
 

@@ -47,23 +47,17 @@ func fatalError(p gostack.Panic) error {
 	return fmt.Errorf("%q ends a program without unwinding it, so no arguments can be kept; try `go test -race`, or `flakeodds run`", p.Messages[len(p.Messages)-1])
 }
 
-// wanted returns the test for a package's functions, or nil if none is wanted.
-func (s Selection) wanted(p *gotool.Package, importPath string) func(name string) bool {
-	if s.All && p.Own() {
-		return func(string) bool { return true }
-	}
-	var names []string
+// options say which of a package's functions to watch.
+func (s Selection) options(p *gotool.Package, importPath string) splice.Options {
+	o := splice.Options{Package: importPath, All: s.All && p.Own()}
 	for _, stack := range s.Stacks {
 		for _, f := range stack.Frames {
-			if pkg, name := f.Split(); pkg == importPath || pkg == "main" && p.Name == "main" {
-				names = append(names, name)
+			if pkg, name := f.Split(); !p.Standard && (pkg == importPath || pkg == "main" && p.Name == "main") {
+				o.Names = append(o.Names, name)
 			}
 		}
 	}
-	if p.Standard || names == nil {
-		return nil
-	}
-	return func(name string) bool { return slices.Contains(names, name) }
+	return o
 }
 
 // A build is what makes the go command compile watched code.
@@ -92,8 +86,8 @@ func (j *Job) instrument(ctx context.Context, s Selection, tests bool, captures 
 	var sources []splice.Source
 	for _, p := range packages {
 		for _, source := range sourcesOf(p, tests) {
-			if wanted := s.wanted(p, source.Package); wanted != nil {
-				options := splice.Options{Package: source.Package, Watch: watchPath, Copy: j.Copy, Wanted: wanted}
+			if options := s.options(p, source.Package); options.All || options.Names != nil {
+				options.Watch, options.Copy = watchPath, j.Copy
 				if source.Watched, err = spliceFile(overlay, p, source.Path, options); err != nil {
 					return b, err
 				}

@@ -30,7 +30,7 @@ func (f *file) flagReturns(fn *ast.FuncDecl) {
 	}
 	var results string
 	for _, r := range own[*ast.ReturnStmt](fn.Body) {
-		if !mayPanic(r) {
+		if risk(r) == noPanic {
 			f.insert(r.Pos(), "{ "+set+"; ")
 			f.insert(r.End(), " }")
 			continue
@@ -66,26 +66,6 @@ func (f *file) resultVariables(fn *ast.FuncDecl) string {
 // insertFirst puts text before whatever else is inserted there.
 func (f *file) insertFirst(at token.Pos, text string) {
 	f.edits = slices.Insert(f.edits, 0, edit{f.lines.Offset(at), f.lines.Offset(at), text})
-}
-
-// mayPanic is false only for code that just moves and compares plain values.
-func mayPanic(code ast.Node) bool {
-	for n := range ast.Preorder(code) {
-		switch n := n.(type) {
-		case *ast.CallExpr, *ast.IndexExpr, *ast.SliceExpr, *ast.StarExpr, *ast.SelectorExpr, *ast.TypeAssertExpr, *ast.SendStmt, *ast.RangeStmt, *ast.KeyValueExpr, *ast.SwitchStmt:
-			return true
-		case *ast.AssignStmt:
-			if slices.Contains([]token.Token{token.QUO_ASSIGN, token.REM_ASSIGN, token.SHL_ASSIGN, token.SHR_ASSIGN}, n.Tok) {
-				return true
-			}
-		case *ast.BinaryExpr:
-			// Interfaces panic if what they hold cannot be compared.
-			if _, constant := n.Y.(*ast.BasicLit); !constant && slices.Contains([]token.Token{token.QUO, token.REM, token.SHL, token.SHR, token.EQL, token.NEQ}, n.Op) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // ends reports whether `go vet` might call the code after a statement unreachable.

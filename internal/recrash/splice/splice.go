@@ -26,7 +26,8 @@ type Options struct {
 	Package string // the file's import path
 	Watch   string // the watch package's
 	Copy    watch.Copy
-	Wanted  func(name string) bool
+	Names   []string // the functions to watch
+	All bool // the others too, except accessors
 }
 
 type edit struct {
@@ -51,7 +52,7 @@ func File(name string, source []byte, o Options) (changed []byte, watched []stri
 	}
 	f := &file{Options: o, source: source, lines: positions.File(syntax.Pos())}
 	for _, decl := range syntax.Decls {
-		if fn, ok := decl.(*ast.FuncDecl); ok && canWatch(name, fn) && o.Wanted(Name(fn)) {
+		if fn, ok := decl.(*ast.FuncDecl); ok && canWatch(name, fn) && (slices.Contains(o.Names, Name(fn)) || o.All && !isAccessor(fn)) {
 			f.watch(fn)
 			watched = append(watched, Name(fn))
 		}
@@ -110,7 +111,7 @@ func canWatch(filename string, fn *ast.FuncDecl) bool {
 	if fn.Recv == nil && (name == "init" || name == "main" || strings.HasSuffix(filename, "_test.go") && testFunction.MatchString(name)) {
 		return false
 	}
-	return mayPanic(fn.Body)
+	return risk(fn.Body) != noPanic
 }
 
 func (f *file) watch(fn *ast.FuncDecl) {
