@@ -27,7 +27,7 @@ type Options struct {
 	Watch   string // the watch package's
 	Copy    watch.Copy
 	Names   []string // the functions to watch
-	All bool // the others too, except accessors
+	All     bool     // the others too, except accessors
 }
 
 type edit struct {

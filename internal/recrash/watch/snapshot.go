@@ -60,7 +60,7 @@ func (c *Call) take() *Frame {
 			s.sources[arg.Object].content = c.copies[i]
 		}
 	}
-	for id := 0; id < len(s.Objects); id++ { // filling one finds more
+	for id := 0; id != len(s.Objects); id++ { // filling one finds more
 		s.fill(id)
 	}
 	s.linkInteriors()

@@ -95,8 +95,7 @@ func shallowCopy(v reflect.Value) (copied reflect.Value) {
 
 // safely keeps a fault of ours from the program. It cannot stop the program's
 // own panic, since recover sees only one that started under this call.
-func safely(work func()) (done bool) {
+func safely(work func()) {
 	defer func() { _ = recover() }()
 	work()
-	return true
 }
