@@ -38,6 +38,9 @@ type Labels struct {
 	// Pair joins the two sides of a run that alternated old and new code.
 	Pair string `json:"pair,omitempty"`
 	Side Side   `json:"side,omitempty"`
+	// Provoked says that the pair's failures were brought about, as by a network
+	// fault, in a test that passes without. Its base need never have passed.
+	Provoked bool `json:"provoked,omitempty"`
 }
 
 // A Side is one half of a paired run.

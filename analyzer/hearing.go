@@ -196,6 +196,9 @@ func alsoPassed(branches runs) runs {
 	return kept
 }
 
+// provokedFailures is how often a base that never passes must fail. A proof of a rare flake takes as many.
+const provokedFailures = 5
+
 // addPairs makes each paired run a group of its own.
 func (h *hearing) addPairs() {
 	done := map[string]bool{}
@@ -206,7 +209,7 @@ func (h *hearing) addPairs() {
 		done[base.Pair] = true
 		inThis := func(r run) bool { return r.Pair == base.Pair && !r.ambiguous }
 		st := &stratum{conditions: h.groups[base.group].conditions, pair: true, before: h.pairBases.where(inThis), after: h.passes.where(inThis)}
-		if st.before.tally().mixed() && len(st.after) > 0 {
+		if before := st.before.tally(); (before.mixed() || base.Provoked && before.Failed >= provokedFailures) && len(st.after) > 0 {
 			st.sum()
 			h.evidence.failing = append(h.evidence.failing, st)
 		}

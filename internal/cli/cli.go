@@ -107,7 +107,7 @@ Exit codes: 0 fine; 1 a claim or gate is not met; 2 usage; 3 could not judge.`,
 	root.SetErr(a.stderr)
 	root.SetVersionTemplate("flakeodds {{.Version}}\n")
 	a.commonFlags(root.PersistentFlags())
-	root.AddCommand(a.demo(), a.analyze(), a.record(), a.report(), a.verdict(), a.plan(), a.explain(), a.quarantine(), a.gate(), a.runCommand(), a.prove(), a.tune(), a.recrash(), a.backfill(), a.action())
+	root.AddCommand(a.demo(), a.analyze(), a.record(), a.report(), a.verdict(), a.plan(), a.explain(), a.quarantine(), a.gate(), a.runCommand(), a.prove(), a.tune(), a.recrash(), a.partition(), a.backfill(), a.action())
 	return root
 }
 

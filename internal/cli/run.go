@@ -25,10 +25,26 @@ type runFlags struct {
 	lasting   time.Duration
 	untilFail bool
 	variants  []trials.Variant
+
+	// What a command that is built on run says of its own.
+	document func(b *render.Book, all analyzer.Fraction, explained []analyzer.Explanation, m render.Method) render.Document
+	warnings func() []reports.Note
+}
+
+func newRunFlags() *runFlags {
+	return &runFlags{
+		variants: []trials.Variant{{Labels: analyzer.Labels{Conditions: analyzer.Conditions{}}}},
+		warnings: func() []reports.Note { return nil },
+		document: func(b *render.Book, all analyzer.Fraction, explained []analyzer.Explanation, m render.Method) render.Document {
+			d := b.Trials(all, explained)
+			m.Say(&d)
+			return d
+		},
+	}
 }
 
 func (a *app) runCommand() *cobra.Command {
-	f := &runFlags{variants: []trials.Variant{{Labels: analyzer.Labels{Conditions: analyzer.Conditions{}}}}}
+	f := newRunFlags()
 	cmd := &cobra.Command{
 		Use:   "run [flags] -- COMMAND",
 		Short: "Repeat a test command, and measure how often it fails",
@@ -124,16 +140,17 @@ func (a *app) repeat(ctx context.Context, f *runFlags, args []string) error {
 	}
 	meter.end()
 	if err = errors.Join(err, f.Close(), f.VoidError()); err != nil && all.Trials() == 0 {
+		a.tellNotes("warning", f.warnings())
 		return err
 	}
-	return a.summarize(&f.bench, all, f.method(interleaved, ctx.Err() != nil), err)
+	return a.summarize(f, all, f.method(interleaved, ctx.Err() != nil), err)
 }
 
 // summarize prints what was measured, also when trouble ended the run.
-func (a *app) summarize(b *bench, all analyzer.Tally, method render.Method, trouble error) error {
+func (a *app) summarize(f *runFlags, all analyzer.Tally, method render.Method, trouble error) error {
 	const mostExplained = 3
 	a.options.Now = time.Time{}
-	analysis := analyzer.New(&b.Ledger, a.options)
+	analysis := analyzer.New(&f.Ledger, a.options)
 	report, fraction := analysis.Report(), analyzer.Wilson(all.Failed, all.Trials(), a.options.Confidence)
 	var explained []analyzer.Explanation
 	for _, s := range report.Tests {
@@ -141,15 +158,13 @@ func (a *app) summarize(b *bench, all analyzer.Tally, method render.Method, trou
 			explained = append(explained, analysis.Explain(s.Test.TestID))
 		}
 	}
-	var notes reports.Notes
+	notes := reports.Notes{Warnings: f.warnings()}
 	if trouble != nil {
 		notes.Problems = []reports.Note{{Message: fmt.Sprint(trouble)}}
 	}
 	return a.print(result{
 		document: func() render.Document {
-			d := render.NewBook(analysis, render.Site{}).Trials(fraction, explained)
-			method.Say(&d)
-			return d
+			return f.document(render.NewBook(analysis, render.Site{}), fraction, explained, method)
 		},
 		json: func(o *render.Object) {
 			o.Trials(fraction)

@@ -32,6 +32,9 @@ type Proof struct {
 	Progress func(base, head analyzer.Tally)
 }
 
+// WorkTreeVariable tells each side's command the folder in which prove was started.
+const WorkTreeVariable = "FLAKEODDS_WORK_TREE"
+
 // brokenAfter is how many failures without a pass show that the base is no flake.
 const brokenAfter = 10
 
@@ -47,10 +50,14 @@ func (p Proof) Run(ctx context.Context) (analyzer.Verdict, error) {
 		return analyzer.Verdict{}, err
 	}
 	defer remove()
+	workTree, err := os.Getwd()
+	if err != nil {
+		return analyzer.Verdict{}, err
+	}
 	same := p.sameCode(ctx)
 	r, pair := p.Runner, rand.Text()[:12]
 	for _, side := range []trials.Variant{{Dir: dir, Labels: analyzer.Labels{Side: analyzer.SideBase}}, {Labels: analyzer.Labels{Side: analyzer.SideHead}}} {
-		side.Labels.Pair = pair
+		side.Labels.Pair, side.Labels.Provoked, side.Env = pair, r.Replays(), []string{WorkTreeVariable + "=" + workTree}
 		if _, err := r.Add(side); err != nil {
 			return analyzer.Verdict{}, err
 		}
@@ -96,7 +103,7 @@ func (p Proof) Run(ctx context.Context) (analyzer.Verdict, error) {
 func (p Proof) decided() bool {
 	before, after := p.Runner.Tallies[base], p.Runner.Tallies[head]
 	switch {
-	case before.Passed == 0:
+	case before.Passed == 0 && !p.Runner.Replays():
 		return before.Failed >= brokenAfter
 	case after.Failed > 0:
 		return true

@@ -35,6 +35,7 @@ func Overlay(top, bottom analyzer.Labels) analyzer.Labels {
 		BaseTime: cmp.Or(top.BaseTime, bottom.BaseTime), BaseBranch: cmp.Or(top.BaseBranch, bottom.BaseBranch), Fork: top.Fork || bottom.Fork,
 		Workflow: cmp.Or(top.Workflow, bottom.Workflow), Run: cmp.Or(top.Run, bottom.Run), Attempt: cmp.Or(top.Attempt, bottom.Attempt),
 		Folder: cmp.Or(top.Folder, bottom.Folder), Conditions: conditions, Collector: cmp.Or(top.Collector, bottom.Collector), Pair: cmp.Or(top.Pair, bottom.Pair), Side: cmp.Or(top.Side, bottom.Side),
+		Provoked: top.Provoked || bottom.Provoked,
 	}
 }
 
@@ -75,7 +76,7 @@ func bound(l *analyzer.Labels) {
 // Own returns the labels that a folder of reports may set for itself where
 // GitHub says what was tested: only how its tests were run.
 func Own(b reports.Batch) analyzer.Labels {
-	return analyzer.Labels{Conditions: b.Labels.Conditions, Pair: b.Labels.Pair, Side: b.Labels.Side}
+	return analyzer.Labels{Conditions: b.Labels.Conditions, Pair: b.Labels.Pair, Side: b.Labels.Side, Provoked: b.Labels.Provoked}
 }
 
 // Collected labels the batches of a run's artifacts as its own jobs would have.

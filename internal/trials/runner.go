@@ -28,6 +28,8 @@ type Runner struct {
 	Timeout  time.Duration
 	Reports  string // a glob for the JUnit that each trial writes; without it, the command is the test
 	Test     string // the one test that decides a trial, or the name to give the command
+	// Do makes each trial in place of the command, which then only names it.
+	Do func(context.Context, *Trial) error
 
 	Variants []Variant
 	Tallies  []analyzer.Tally // by variant

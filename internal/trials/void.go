@@ -47,6 +47,17 @@ func goFilteredAll(output string) bool {
 		warnings > 0 && warnings >= strings.Count("\n"+output, "\nok ") && warnings >= strings.Count(output, "\nPASS")
 }
 
+// Replays reports whether the command is `flakeodds partition replay`, by itself or in a line of shell.
+// That exits with 1 only for a failure under its fault, of a workload that passes without it.
+func (r *Runner) Replays() bool {
+	return strings.Contains(strings.Join(r.Args, " "), " partition replay ")
+}
+
+func lastError(stderr string) string {
+	parts := strings.Split(stderr, "flakeodds: error: ")
+	return strings.TrimSpace(parts[len(parts)-1])
+}
+
 // skipsIn counts the skipped tests that an output tells of.
 func skipsIn(output string) int {
 	skips := 0

@@ -1,6 +1,7 @@
 package trials
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -56,6 +57,12 @@ func (w *worker) run(ctx context.Context, number, variant int) (Trial, error) {
 			return Trial{}, err
 		}
 	}
+	if w.Do != nil {
+		t := Trial{Number: number, Variant: variant, Conditions: v.Labels.Conditions, Load: load(), Parallel: 1, Start: time.Now()}
+		err := w.Do(ctx, &t)
+		t.ElapsedMs = millis(time.Since(t.Start))
+		return t, cmp.Or(context.Cause(ctx), err)
+	}
 	numbered := func(text string) string { return strings.ReplaceAll(text, Placeholder, strconv.Itoa(number)) }
 	args := slices.Clone(w.Args)
 	for i := range args {
@@ -100,6 +107,8 @@ func (w *worker) run(ctx context.Context, number, variant int) (Trial, error) {
 	t.Skips = skipsIn(t.Stdout + t.Stderr)
 	if t.Why = WhyVoid(t.Exit, t.Stdout+t.Stderr, parseID(w.Test).Name); t.Why != "" {
 		t.Outcome = Void
+	} else if w.Replays() && t.Exit != 0 && t.Exit != 1 && !t.TimedOut {
+		t.Outcome, t.Why = Void, "the replay could not judge: "+lastError(t.Stderr)
 	}
 	if w.Reports != "" {
 		errs[2] = w.collect(&t, v.Dir, numbered(w.Reports), stale)
