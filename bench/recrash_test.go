@@ -47,7 +47,7 @@ func main() {
 	case "renderer":
 		markdown.Renderer().AddOptions(renderer.WithNodeRenderers(util.Prioritized(faulty{}, 1)))
 	}
-	for i := 0; i < 50; i++ {
+	for i := 0; i < 20; i++ {
 		if len(source) == 0 || markdown.Convert(source, io.Discard) != nil {
 			os.Exit(1)
 		}
@@ -57,7 +57,7 @@ func main() {
 
 // BenchmarkRecrash compares the CPU time of watched and plain builds of goldmark, which it fetches.
 func BenchmarkRecrash(b *testing.B) {
-	const pairs = 21
+	const pairs = 101
 	binary, dir := build(b), b.TempDir()
 	var module struct{ Dir string }
 	_, listed := measure(b, dir, os.Environ(), "go", "mod", "download", "-json", "github.com/yuin/goldmark@v1.7.8")
@@ -82,10 +82,12 @@ func BenchmarkRecrash(b *testing.B) {
 			_, said := measure(b, dir, os.Environ(), slices.Concat([]string{binary, "recrash", "build", "--format=json"}, strings.Fields(mode), []string{"--", "-o", "watched", "./convert"})...)
 			must(b, json.Unmarshal(said, &built))
 			var ratios []float64
-			for range pairs {
-				plain, _ := measure(b, dir, os.Environ(), "./plain", "none")
-				watched, _ := measure(b, dir, os.Environ(), "./watched", "none")
-				ratios = append(ratios, watched.CPU.Seconds()/plain.CPU.Seconds())
+			for order := []string{"./plain", "./watched"}; len(ratios) < pairs; slices.Reverse(order) {
+				costs := map[string]cost{}
+				for _, program := range order {
+					costs[program], _ = measure(b, dir, append(os.Environ(), "GOMAXPROCS=1"), program, "none")
+				}
+				ratios = append(ratios, costs["./watched"].CPU.Seconds()/costs["./plain"].CPU.Seconds())
 			}
 			slices.Sort(ratios)
 			b.ReportMetric(0, "ns/op")

@@ -3,12 +3,11 @@
 set -eu
 source redis.sh
 
-ask "$primary" 'SET key 1'
-ask "$primary" 'WAIT 1 300'
+ask "$primary" 'SET key 1' "WAIT 1 $patience"
 [ "$reply" = 1 ] || exit 0
 
 ask "$primary" 'SET key 2'
-for _ in {1..30}; do # the replica may catch up first
+for ((waited = 0; waited < patience; waited += 10)); do # the replica may catch up first
   ask "$replica" 'GET key'
   [ "$reply" = 2 ] && break
   sleep 0.01

@@ -4,8 +4,7 @@ set -eu
 source redis.sh
 
 for _ in 1 2; do
-  ask "$primary" 'INCR counter'
-  ask "$primary" 'WAIT 1 300'
+  ask "$primary" 'INCR counter' "WAIT 1 $patience"
   if [ "$reply" = 1 ]; then
     ask "$replica" 'GET counter'
     [ "$reply" = 1 ] || { echo "one increment counted $reply times" && exit 1; }

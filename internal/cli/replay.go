@@ -26,7 +26,7 @@ func (a *app) replay() *cobra.Command {
 		Long: `Repeat a plan, and give its fraction and interval. The trials are also written as JUnit,
 to a folder that record and the Action accept. The exit code is 1 if a trial failed.`,
 		Example: `  flakeodds partition replay plan-2.yml -n 20
-  flakeodds prove --base main -- flakeodds partition replay plan-2.yml -n 1`,
+  flakeodds prove --base main -- flakeodds partition replay plan-2.yml`,
 		Args: needs(1, 1, "a plan's file"),
 		RunE: a.run(func(ctx context.Context, args []string) error { return a.replayPlan(ctx, f, args[0], file) }),
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -189,7 +188,7 @@ func (b *Book) Replayed(f Fault, all analyzer.Fraction, explained []analyzer.Exp
 		d.say("It was stopped early.")
 	}
 	if all.Failed > 0 {
-		d.add(paragraph{lead: "To prove a fix:", body: words.Code("flakeodds prove --base main -- " + shellLine(append(slices.Clip(m.Command), "-n", "1")))})
+		d.add(paragraph{lead: "To prove a fix:", body: words.Code("flakeodds prove --base main -- " + shellLine(m.Command))})
 	}
 	return d
 }
