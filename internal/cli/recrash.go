@@ -106,6 +106,7 @@ The exit code is 1 if the tests failed and no new test reproduces a panic.`,
 	}
 	f.watchFlags(cmd)
 	f.outputFlags(cmd.Flags())
+	cmd.PreRun = func(cmd *cobra.Command, _ []string) { f.Deepen = !cmd.Flags().Changed("copy") }
 	cmd.Flags().VarP(positive(&repeats.Runs), "runs", "n", "run go test up to so many times (default 1, or no limit with --for or --until-panic)")
 	durationFlag(cmd.Flags(), &repeats.For, "for", "start no run after this long")
 	cmd.Flags().BoolVar(&untilPanic, "until-panic", false, "repeat until a panic comes")

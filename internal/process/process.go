@@ -18,7 +18,7 @@ func Command(ctx context.Context, args ...string) *exec.Cmd {
 
 // Run runs such a command, and ends whatever it leaves in its group.
 func Run(cmd *exec.Cmd) error {
-	cmd.WaitDelay = time.Second // a descendant may hold its output open
+	cmd.WaitDelay = 3 * time.Second // it may ignore an interrupt, or a descendant may hold its output open
 	err := cmd.Run()
 	if cmd.Process != nil {
 		KillTree(cmd.Process)

@@ -16,6 +16,9 @@ func isolate(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: tr
 // KillTree ends a command's process group, which may be gone already.
 func KillTree(p *os.Process) { _ = syscall.Kill(-p.Pid, syscall.SIGKILL) }
 
+// Interrupt asks a command's process group to end.
+func Interrupt(p *os.Process) { _ = syscall.Kill(-p.Pid, syscall.SIGINT) }
+
 // SignalOf names the signal that ended a process, if one did.
 func SignalOf(state *os.ProcessState) string {
 	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {

@@ -20,6 +20,9 @@ func KillTree(p *os.Process) {
 	})
 }
 
+// Interrupt cannot ask on Windows, and kills.
+func Interrupt(p *os.Process) { KillTree(p) }
+
 // SignalOf names the signal that ended a process, if one did.
 func SignalOf(*os.ProcessState) string { return "" }
 

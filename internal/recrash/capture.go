@@ -106,7 +106,8 @@ func (c *capture) belongsTo(s Selection) bool {
 	})
 }
 
-var figures = regexp.MustCompile(`0x[0-9a-f]+|\d+`)
+// figures vary, and so does the package of a type that the test declares again.
+var figures = regexp.MustCompile(`\b\w+\.\b|0x[0-9a-f]+|\d+`)
 
 // isLike reports whether a test's panic is this one: raised at the same lines, with the same words.
 // A value that was not rebuilt tends to fail as a nil pointer, so that is told apart even with no message.
@@ -119,8 +120,11 @@ func (c *capture) isLike(p gostack.Panic) bool {
 			return figures.ReplaceAllString(m, "0") == figures.ReplaceAllString(p.Messages[0], "0")
 		})
 	}
-	faulted := slices.ContainsFunc(c.stack[:c.frames[0].Depth], func(f gostack.Frame) bool { return strings.HasPrefix(f.Function, "runtime.panicmem") })
-	return faulted == strings.Contains(p.Messages[0], "nil pointer dereference")
+	return c.followedNil() == strings.Contains(p.Messages[0], "nil pointer dereference")
+}
+
+func (c *capture) followedNil() bool {
+	return slices.ContainsFunc(c.stack[:c.frames[0].Depth], func(f gostack.Frame) bool { return strings.HasPrefix(f.Function, "runtime.panicmem") })
 }
 
 // distinct returns one capture for each place: the newest of those with the most frames.

@@ -17,6 +17,7 @@ import (
 // A Job is one use of recrash. Set its fields, then Open, use and Close it.
 type Job struct {
 	Copy      watch.Copy
+	Deepen    bool // where that gives no test, try again with deep copies
 	Recovered bool
 	Tell      func(line string)
 

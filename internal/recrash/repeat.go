@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/flakeodds/flakeodds/internal/gostack"
+	"github.com/flakeodds/flakeodds/internal/recrash/watch"
 	"github.com/flakeodds/flakeodds/internal/render"
 	"github.com/flakeodds/flakeodds/internal/trials"
 )
@@ -48,21 +49,45 @@ func (j *Job) Test(ctx context.Context, s Selection, r Repeats) (render.Recrash,
 		}
 		if j.Recovered || !s.Stacks[0].Logged {
 			j.Tell("a panic came in functions that were not watched; running again to watch them")
-			a, err = j.attempt(ctx, s, r, &result)
+			again, failed := j.attempt(ctx, s, r, &result)
+			if !errors.Is(failed, errNothingWatched) {
+				a, err = again, failed
+			}
 		}
 	}
 	if result.Missed = len(a.captures) == 0 && len(a.printed) > 0; err != nil || len(a.captures) == 0 {
 		return result, err
 	}
-	result.Panics, err = j.generate(ctx, a.captures)
+	result.Panics, err = j.generate(ctx, a.captures, func(c *capture) *capture { return j.deepen(ctx, c, r) })
 	return result, err
+}
+
+// deepen waits a while for the panic to come again, with its functions' arguments copied as they start.
+func (j *Job) deepen(ctx context.Context, c *capture, r Repeats) *capture {
+	if !j.Deepen {
+		return nil
+	}
+	j.Tell("a function may have changed its arguments before the panic; trying for up to a minute with --copy deep")
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	deep := *j
+	deep.Copy, deep.Tell, r.Output = watch.Deep, func(string) {}, io.Discard
+	a, _ := deep.attempt(ctx, Selection{Stacks: []gostack.Panic{{Frames: c.stack}}}, r, &render.Recrash{}) // the first capture still stands
+	if at := slices.IndexFunc(a.captures, func(d *capture) bool { return gostack.Panic{Frames: d.stack}.StartsAt(c.site()) }); at >= 0 {
+		return a.captures[at]
+	}
+	return nil
 }
 
 func (j *Job) attempt(ctx context.Context, s Selection, r Repeats, result *render.Recrash) (a attempt, err error) {
 	dir := filepath.Join(j.folder, "captures")
+	if len(captureFiles(dir)) > 0 {
+		dir = filepath.Join(dir, string(j.Copy))
+	}
 	var b build
 	if s.All || len(s.Stacks) > 0 {
-		if b, err = j.instrument(ctx, s, true, dir); err != nil {
+		// A module of accessors alone runs plain, and gets its second chance.
+		if b, err = j.instrument(ctx, s, true, dir); err != nil && (!s.All || !errors.Is(err, errNothingWatched)) {
 			return a, explainEmpty(err, s)
 		}
 	}
@@ -73,7 +98,9 @@ func (j *Job) attempt(ctx context.Context, s Selection, r Repeats, result *rende
 	for runs, start := 0, time.Now(); runs < r.Runs && (r.For == 0 || time.Since(start) < r.For); runs++ {
 		var failed bool
 		if a.output, failed, err = j.runOnce(ctx, b, r); ctx.Err() != nil {
-			result.Interrupted = true
+			if result.Interrupted = true; result.Runs == 0 {
+				return attempt{}, errors.Join(errors.New("it was stopped before any run had ended"), os.RemoveAll(dir))
+			}
 			return attempt{}, os.RemoveAll(dir)
 		}
 		result.Runs++

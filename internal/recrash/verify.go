@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -18,6 +20,7 @@ import (
 type verdict struct {
 	reason, message string
 	runs            int
+	ran             bool
 }
 
 const (
@@ -30,6 +33,9 @@ var compileError = regexp.MustCompile(`(?m)^\S*\.go:\d+(?::\d+)?: (.*)`)
 
 // verify runs a test on the plain code.
 func (g *generator) verify(ctx context.Context, c *capture, test candidate) (verdict, error) {
+	if place := g.suspect(c, test.Gaps); place != "" {
+		return verdict{reason: "it might panic only because " + place + " was not rebuilt"}, nil
+	}
 	g.overlay.Clear()
 	dir, err := g.overlay.Dir(test.Home.Package)
 	if err == nil {
@@ -60,14 +66,14 @@ func (g *generator) verify(ctx context.Context, c *capture, test candidate) (ver
 		if at < 0 && v.runs > 0 {
 			return verdict{reason: fmt.Sprintf("its test panics only by chance: not in run %d", v.runs+1)}, context.Cause(ctx)
 		} else if at < 0 {
-			return verdict{reason: whyUnlike(passed, printed)}, context.Cause(ctx)
+			return verdict{ran: true, reason: g.whyUnlike(c, passed, printed)}, context.Cause(ctx)
 		}
 		v.message = cmp.Or(v.message, printed[at].Messages[0])
 	}
 	return v, nil
 }
 
-func whyUnlike(passed bool, printed []gostack.Panic) string {
+func (g *generator) whyUnlike(c *capture, passed bool, printed []gostack.Panic) string {
 	at := slices.IndexFunc(printed, func(p gostack.Panic) bool { return len(p.Messages) > 0 })
 	switch {
 	case passed:
@@ -77,9 +83,29 @@ func whyUnlike(passed bool, printed []gostack.Panic) string {
 	case strings.HasPrefix(printed[at].Messages[0], "test timed out"):
 		return "the call does not return within " + verifyTimeout + "; it may wait for another goroutine"
 	}
-	reason := "it panics otherwise: " + words.Clip(printed[at].Messages[0], 200)
-	if origin := gostack.Origin(printed[at].Frames); len(origin) > 0 {
-		reason += ", at " + origin[0].Place()
+	own, theirs := g.placeOf(c, gostack.Origin(printed[at].Frames)), g.placeOf(c, c.site())
+	reason := "it panics otherwise: " + words.Clip(printed[at].Messages[0], 200) + ", at " + own.Place()
+	if len(c.messages) == 0 && own.Place() != theirs.Place() && path.Base(own.File) == path.Base(theirs.File) {
+		reason += "; check that this is the very code that panicked"
 	}
 	return reason
+}
+
+// suspect returns a value that the test lacks and that the panic's line uses. Its nil would panic there just alike.
+func (g *generator) suspect(c *capture, gaps []string) string {
+	site := c.site()[0]
+	p, _ := g.index.Package(c.packageOf(site))
+	if p == nil || !c.followedNil() {
+		return ""
+	}
+	text, _ := os.ReadFile(filepath.Join(p.Dir, path.Base(site.File))) // with no source there is no suspect
+	lines := strings.Split(string(text), "\n")
+	for _, gap := range gaps {
+		place, _, _ := strings.Cut(gap, ":")
+		used := regexp.MustCompile(`\b` + regexp.QuoteMeta(place[strings.LastIndexByte(place, '.')+1:]) + `\.`)
+		if site.Line >= 1 && site.Line <= len(lines) && used.MatchString(lines[site.Line-1]) {
+			return place
+		}
+	}
+	return ""
 }

@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -81,6 +82,8 @@ func (r Recrash) Document() Document {
 	return d
 }
 
+var majorVersion = regexp.MustCompile(`/v\d+\.`)
+
 func (p Panic) say(d *Document) {
 	title := "No test reproduces the panic at " + words.Code(p.Place)
 	if p.Recommended != nil {
@@ -91,7 +94,7 @@ func (p Panic) say(d *Document) {
 	}
 	var frames list
 	for _, f := range p.Frames {
-		line := words.Code(strings.ReplaceAll(path.Base(f.Function), "%2e", ".")) + ": "
+		line := words.Code(strings.ReplaceAll(path.Base(majorVersion.ReplaceAllString(f.Function, ".")), "%2e", ".")) + ": "
 		if f.Verified {
 			line += fmt.Sprintf("%s panics alike, %d times of %[2]d.", words.Code(f.Test), f.Runs)
 		} else {
@@ -113,7 +116,10 @@ func (p Panic) say(d *Document) {
 		if test.Dir == "" {
 			next = "It belongs in a checkout of " + words.Code(test.Package) + "."
 		}
-		d.add(paragraph{lead: "Recommended:", body: words.Code(test.File) + ", the outermost, which passes wherever under it the fix is. " + next})
+		d.add(paragraph{lead: "Recommended:", body: words.Code(test.File) + ", the outermost, since the fix may be anywhere under it. " + next})
+	}
+	if test := p.Recommended; test != nil && len(test.Gaps) > 0 {
+		d.add(paragraph{lead: "Not rebuilt:", body: words.Code(words.List(test.Gaps, "and", 3)) + ". If the fixed code uses such a value, give the test one, or it will go on failing."})
 	}
 }
 

@@ -62,6 +62,7 @@ func (t *Tool) inCache(path string) bool {
 func (t *Tool) Run(ctx context.Context, dir string, stdout, stderr io.Writer, args ...string) error {
 	cmd := process.Command(ctx, args...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, t.env, stdout, stderr
+	cmd.Cancel = func() error { process.Interrupt(cmd.Process); return nil } // so that the go command removes its files
 	return process.Run(cmd)
 }
 

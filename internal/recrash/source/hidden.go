@@ -56,7 +56,7 @@ func (w *writer) hidden(path string, v watch.Value, where string) []fix {
 		}
 		return w.set(strings.TrimSuffix(path, ".*")+".*", "nil")
 	}
-	w.gap(where, "a "+w.describe(v.Type)+", which the test cannot name")
+	w.unnameable(where, v.Type)
 	return nil
 }
 

@@ -23,9 +23,10 @@ type Index struct {
 
 // A scope is one package's top level.
 type scope struct {
-	inTests   map[string]bool // every name, and whether only tests have it
-	functions map[string]Function
-	sentinels map[string]string // the quoted text of each errors.New, to its variable
+	inTests    map[string]bool // every name, and whether only tests have it
+	functions  map[string]Function
+	sentinels  map[string]string // the quoted text of each errors.New, to its variable
+	singletons map[string]string // types, to an exported variable of that type
 }
 
 // A Function is a declaration that a test can call.
@@ -73,7 +74,7 @@ func (x *Index) scope(path string) *scope {
 	if s := x.scopes[path]; s != nil {
 		return s
 	}
-	s := &scope{map[string]bool{}, map[string]Function{}, map[string]string{}}
+	s := &scope{map[string]bool{}, map[string]Function{}, map[string]string{}, map[string]string{}}
 	x.scopes[path] = s
 	p, external := x.Package(path)
 	if p == nil {
@@ -125,10 +126,17 @@ func (s *scope) declare(spec ast.Spec, inTests bool) {
 		s.inTests[spec.Name.Name] = inTests
 	case *ast.ValueSpec:
 		for i, name := range spec.Names {
+			of := spec.Type
 			if s.inTests[name.Name] = inTests; i < len(spec.Values) {
 				if text := errorText(spec.Values[i]); text != "" && !ast.IsExported(s.sentinels[text]) {
 					s.sentinels[text] = name.Name
 				}
+				if literal, ok := spec.Values[i].(*ast.CompositeLit); ok {
+					of = literal.Type
+				}
+			}
+			if typ, ok := of.(*ast.Ident); ok && name.IsExported() {
+				s.singletons[typ.Name] = name.Name
 			}
 		}
 	}

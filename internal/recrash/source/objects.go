@@ -48,7 +48,7 @@ func (w *writer) reference(v watch.Value, where string) string {
 		return w.variable(v.Object, where)
 	}
 	if !w.canSpell(*first) { // one map may be known by several types
-		w.gap(where, "a "+w.describe(*first)+", which the test cannot name")
+		w.unnameable(where, *first)
 		return ""
 	}
 	return w.convert(v.Type, w.variable(v.Object, where))
@@ -182,7 +182,7 @@ func sortKey(v watch.Value) string {
 }
 
 func (w *writer) channel(o *object, captured watch.Object, hint, where string, inPlace bool) string {
-	text := "make(chan " + w.spell(w.typeOf(captured.Type).Elem)
+	text := "make(" + w.underlying(watch.Type{Kind: reflect.Chan, Dir: reflect.BothDir, Elem: w.typeOf(captured.Type).Elem})
 	if captured.Cap > 0 {
 		text += ", " + strconv.Itoa(captured.Cap)
 	}

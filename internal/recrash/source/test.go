@@ -41,7 +41,7 @@ type Request struct {
 // A Test is a Go file.
 type Test struct {
 	Source []byte
-	Gaps   []string // what could not be rebuilt
+	Gaps   []string // what could not be rebuilt, each as "place: why"
 }
 
 // A writer holds one test while it is written.
@@ -160,6 +160,10 @@ func (w *writer) gap(where, what string) {
 	if note := where + ": " + what; !slices.Contains(w.gaps, note) {
 		w.gaps = append(w.gaps, note)
 	}
+}
+
+func (w *writer) unnameable(where string, id watch.TypeID) {
+	w.gap(where, "the test cannot name the type "+w.describe(id))
 }
 
 func (w *writer) file(fn Function, call string) string {

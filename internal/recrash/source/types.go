@@ -113,6 +113,9 @@ func (w *writer) underlying(t watch.Type) string {
 	case reflect.Map:
 		return "map[" + w.spell(t.Key) + "]" + w.spell(t.Elem)
 	case reflect.Chan:
+		if elem := w.spell(t.Elem); strings.HasPrefix(elem, "<-") {
+			return t.Dir.String() + " (" + elem + ")"
+		}
 		return t.Dir.String() + " " + w.spell(t.Elem)
 	case reflect.Func:
 		return w.function(t, "")

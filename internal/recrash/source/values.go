@@ -120,8 +120,12 @@ func (w *writer) dynamic(v watch.Value, where string) string {
 		w.gap(where, v.Text)
 		return ""
 	}
-	if v.Form != watch.Recipe && !w.canName(v.Type) {
-		w.gap(where, "a "+w.describe(v.Type)+", which the test cannot name")
+	if t := w.typeOf(v.Type); v.Form != watch.Recipe && !w.canName(v.Type) {
+		// An empty struct has one value, such as io.Discard.
+		if name := w.index.scope(t.Package).singletons[t.Name]; t.Kind == reflect.Struct && len(t.Fields) == 0 && w.canSee(t.Package, name) {
+			return w.qualify(t.Package, name)
+		}
+		w.unnameable(where, v.Type)
 		return ""
 	}
 	return w.typed(v, where)
@@ -130,9 +134,6 @@ func (w *writer) dynamic(v watch.Value, where string) string {
 // standardError makes the errors whose types the standard library keeps to itself.
 func (w *writer) standardError(v watch.Value, where string) string {
 	t := w.typeOf(v.Type)
-	if t.Package == "context" && t.Name == "deadlineExceededError" {
-		return w.importName("context") + ".DeadlineExceeded"
-	}
 	if t.Kind != reflect.Pointer || v.Form != watch.Shared {
 		return ""
 	}
@@ -270,7 +271,7 @@ var placeholder = regexp.MustCompile(`@[\w/]+@|\$[\dT]`)
 
 func (w *writer) recipe(v watch.Value, where string) string {
 	if v.Of != 0 && !w.canName(v.Of) {
-		w.gap(where, "the type "+w.describe(v.Of)+", which the test cannot name")
+		w.unnameable(where, v.Of)
 		return ""
 	}
 	if v.Text == watch.WithValue && !w.canName(v.Items[1].Type) {

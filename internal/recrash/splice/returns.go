@@ -29,7 +29,12 @@ func (f *file) flagReturns(fn *ast.FuncDecl) {
 		return
 	}
 	var results string
+	// An iterator goes on after a return from its loop.
+	loops := slices.DeleteFunc(own[*ast.RangeStmt](fn.Body), func(loop *ast.RangeStmt) bool { _, made := loop.X.(*ast.CallExpr); return !made })
 	for _, r := range own[*ast.ReturnStmt](fn.Body) {
+		if slices.ContainsFunc(loops, func(loop *ast.RangeStmt) bool { return loop.Pos() < r.Pos() && r.Pos() < loop.End() }) {
+			continue
+		}
 		if risk(r) == noPanic {
 			f.insert(r.Pos(), "{ "+set+"; ")
 			f.insert(r.End(), " }")

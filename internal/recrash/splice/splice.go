@@ -111,7 +111,7 @@ func canWatch(filename string, fn *ast.FuncDecl) bool {
 	if fn.Recv == nil && (name == "init" || name == "main" || strings.HasSuffix(filename, "_test.go") && testFunction.MatchString(name)) {
 		return false
 	}
-	return risk(fn.Body) != noPanic
+	return risk(fn.Body) != noPanic && !callsOwn(fn.Body, "recover") // a handler only passes a panic on
 }
 
 func (f *file) watch(fn *ast.FuncDecl) {

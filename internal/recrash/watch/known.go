@@ -5,6 +5,7 @@ package watch
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"reflect"
@@ -64,6 +65,9 @@ func (s *snapshot) known(v reflect.Value) (Value, bool) {
 	return s.knownByName(v)
 }
 
+// systemErrors are declared in a way that the source does not show.
+var systemErrors = map[any]string{os.ErrInvalid: "ErrInvalid", os.ErrPermission: "ErrPermission", os.ErrExist: "ErrExist", os.ErrNotExist: "ErrNotExist", os.ErrClosed: "ErrClosed"}
+
 // knownByName covers the types that have no exported name, or whose packages the program may not need.
 func (s *snapshot) knownByName(v reflect.Value) (Value, bool) {
 	t, star := v.Type(), ""
@@ -82,6 +86,12 @@ func (s *snapshot) knownByName(v reflect.Value) (Value, bool) {
 	case name == "*reflect.rtype":
 		of, _ := v.Interface().(reflect.Type)
 		return Value{Form: Recipe, Text: "@reflect@.TypeOf((*$T)(nil)).Elem()", Of: s.typeID(of)}, true
+	case name == "net/netip.Addr":
+		return s.recipe("@net/netip@.MustParseAddr($0)", reflect.ValueOf(fmt.Sprint(v.Interface()))), true
+	case name == "io.nopCloser", name == "io.nopCloserWriterTo":
+		return s.recipe("@io@.NopCloser($0)", v.Field(0)), true
+	case name == "*errors.errorString" && systemErrors[v.Interface()] != "":
+		return s.recipe("@os@." + systemErrors[v.Interface()]), true
 	case name == "*net.netFD":
 		return Value{Form: Lost, Text: "a network connection"}, true
 	case strings.HasPrefix(name, "sync/atomic.Pointer["):
@@ -98,7 +108,7 @@ func (s *snapshot) knownByName(v reflect.Value) (Value, bool) {
 // WithValue is the recipe for a context that carries a value.
 const WithValue = "@context@.WithValue($0, $1, $2)"
 
-// context keeps a standard context's values, and whether it has ended.
+// context keeps a standard context's values and deadline, and how it has ended.
 func (s *snapshot) context(v reflect.Value) (Value, bool) {
 	ctx, ok := v.Interface().(context.Context)
 	if !ok {
@@ -106,15 +116,23 @@ func (s *snapshot) context(v reflect.Value) (Value, bool) {
 	}
 	inner := reflect.Indirect(v)
 	parent := inner.FieldByName("Context")
+	derived := func(call, end string) Value {
+		return s.recipe("func() @context@.Context {\nctx, cancel := @context@."+call+"\n"+end+"\nreturn ctx\n}()", parent)
+	}
 	switch name := inner.Type().Name(); {
 	case name == "valueCtx":
 		return s.recipe(WithValue, parent, open(inner.FieldByName("key")).Elem(), inner.FieldByName("val")), true
 	case !parent.IsValid():
 		return s.recipe("@context@.Background()"), true
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return derived("WithTimeout($0, 0)", "cancel()"), true
 	case ctx.Err() != nil:
-		return s.recipe("func() @context@.Context { ctx, cancel := @context@.WithCancel($0); cancel(); return ctx }()", parent), true
+		return derived("WithCancel($0)", "cancel()"), true
+	case name == "timerCtx":
+		deadline, _ := ctx.Deadline()
+		return derived(fmt.Sprintf("WithTimeout($0, %d*@time@.Millisecond)", time.Until(deadline).Milliseconds()+1), "t.Cleanup(cancel)"), true
 	default:
-		return s.recipe("$0", parent), true
+		return derived("WithCancel($0)", "t.Cleanup(cancel)"), true
 	}
 }
 

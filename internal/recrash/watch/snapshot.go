@@ -3,11 +3,11 @@
 package watch
 
 import (
-	"context"
 	"math"
 	"reflect"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strconv"
 )
 
@@ -89,10 +89,13 @@ func (s *snapshot) value(v reflect.Value) Value {
 	return out
 }
 
+// madeEmpty are the types whose zero values only a function can make.
+var madeEmpty = []string{"context.backgroundCtx", "context.todoCtx", "io.nopCloser"}
+
 var tooLarge = Value{Form: Lost, Text: "more data than a capture holds"}
 
 func (s *snapshot) read(v reflect.Value) Value {
-	if s.values++; v.IsZero() && v.Type() != reflect.TypeOf(context.Background()) && v.Type() != reflect.TypeOf(context.TODO()) {
+	if s.values++; v.IsZero() && (v.Kind() != reflect.Struct || !slices.Contains(madeEmpty, v.Type().String())) {
 		return Value{}
 	}
 	if s.values > mostValues || s.depth > mostDepth {

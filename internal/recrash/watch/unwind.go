@@ -19,6 +19,7 @@ type crash struct {
 	recoverer int     // the greatest depth at which it may be recovered, or -1
 	held      []*Call // left, and not yet saved
 	file      string
+	later     *crash // one that a deferred function raised meanwhile
 }
 
 var crashes struct {
@@ -54,12 +55,21 @@ func follow(call *Call) *crash {
 	crashes.Lock()
 	c := crashes.byGoroutine[id]
 	crashes.Unlock()
-	// A panic that is raised again has the first one's stack under its own.
-	if c != nil && len(callers) >= len(c.callers) && slices.Equal(callers[len(callers)-len(c.callers):], c.callers) && c.pass(call) {
-		return c
+	// A panic that is raised during another has the first one's stack under its own.
+	var under *crash
+	for ; c != nil && len(callers) >= len(c.callers) && slices.Equal(callers[len(callers)-len(c.callers):], c.callers); c = c.later {
+		if c.pass(call) {
+			return c
+		} else if len(callers) == len(c.callers) {
+			break // it was recovered, and has come again
+		}
+		under = c
 	}
 	if c = newCrash(callers); !c.pass(call) {
 		return nil
+	} else if under != nil {
+		under.later = c
+		return c
 	}
 	crashes.Lock()
 	defer crashes.Unlock()
