@@ -19,7 +19,8 @@ type Explanation struct {
 	Shifts     []Shift
 	Companions []Companion
 	Failures   []FailureGroup // most frequent first
-	Timeline   []Moment       // its default-branch commits in the window, oldest first
+	Panics     []Panic
+	Timeline   []Moment // its default-branch commits in the window, oldest first
 	// Batches is how many the fraction comes from, and Retried in how many of those it was retried.
 	Batches, Retried int
 }
@@ -90,7 +91,7 @@ func (a *Analysis) Explain(id TestID) Explanation {
 		seen = append(seen, s.all.where(func(r run) bool { return r.breakage && s.inWindow(r.slot) })...)
 	}
 	slices.SortStableFunc(seen, func(a, b run) int { return a.Time.Compare(b.Time) })
-	x.Failures, x.Companions = groupFailures(s.sightings(seen)), s.companions(counted)
+	x.Failures, x.Panics, x.Companions = groupFailures(s.sightings(seen)), s.panics(seen), s.companions(counted)
 
 	var durationChance float64
 	x.Durations, durationChance = s.durations(counted)

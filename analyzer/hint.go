@@ -3,8 +3,6 @@ package analyzer
 import (
 	"regexp"
 	"strings"
-
-	"github.com/flakeodds/flakeodds/internal/gostack"
 )
 
 // A Cause is a common reason for flakiness.
@@ -26,27 +24,6 @@ const (
 type Hint struct {
 	Cause Cause
 	Line  string // that suggests it
-	Panic Panic
-}
-
-// A Panic says that a failure is a Go panic whose arguments can be captured. It is "" for any other.
-type Panic string
-
-// The kinds of panic.
-const (
-	PanicCrashed   Panic = "crashed"
-	PanicRecovered Panic = "recovered" // a handler printed its stack
-)
-
-func panicOf(f Failure) Panic {
-	for _, p := range gostack.Parse(f.Stack) {
-		if p.Logged {
-			return PanicRecovered
-		} else if !p.Fatal {
-			return PanicCrashed
-		}
-	}
-	return ""
 }
 
 // signs are tried in order: a refused connection often ends in a timeout too.
@@ -68,9 +45,9 @@ func hintOf(f Failure) Hint {
 	for _, sign := range signs {
 		for _, line := range text[:min(len(text), lines)] {
 			if line = strings.TrimSpace(line); !strings.HasPrefix(line, "at ") && sign.phrases.MatchString(strings.ToLower(line)) {
-				return Hint{sign.cause, line, panicOf(f)}
+				return Hint{sign.cause, line}
 			}
 		}
 	}
-	return Hint{Cause: CauseUnknown, Panic: panicOf(f)}
+	return Hint{Cause: CauseUnknown}
 }

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -67,12 +68,16 @@ func TestPartitionStory(t *testing.T) {
 	}
 	prove().wantCode(1).says("not fixed")
 	write(t, dir, map[string]string{"policy": "careful"})
-	prove().wantCode(0).says("is fixed", "5/5", "0/5")
+	prove().wantCode(0).says("is fixed", "5/5", "0/5", "nothing more is needed")
 
-	// Neither a base that is just broken nor a cut that never comes makes a proof.
+	// An added write, a crash, a cut that never comes and a base that is just broken make no proof.
 	working := read(t, dir, "cluster.yml")
+	write(t, dir, map[string]string{"cluster.yml": strings.Replace(working, "./node work $(cat policy)", "./node early", 1)})
+	flakeodds(t, dir, nil, "partition", "replay", plan, "-n", "1").wantCode(1).says("has 3 violations now", "c is stale")
+	write(t, dir, map[string]string{"cluster.yml": strings.Replace(working, "./node work $(cat policy)", "./node crash", 1)})
+	flakeodds(t, dir, nil, "partition", "replay", plan, "-n", "1").wantCode(3).says("node a crashed (exit status 4)")
 	write(t, dir, map[string]string{"cluster.yml": strings.Replace(working, "./node work", "echo", 1)})
-	prove().wantCode(1).says("the moment for the cut did not come")
+	prove().wantCode(1).says("has 0 violations now", "explore again")
 	write(t, dir, map[string]string{"cluster.yml": strings.Replace(working, "./node work", "exit 1 #", 1)})
 	hubtest.Git(t, dir, nil, "commit", "--quiet", "-m", "broken", "cluster.yml")
 	write(t, dir, map[string]string{"cluster.yml": working})
@@ -144,5 +149,18 @@ func TestPartitionStopsWhatItStarts(t *testing.T) {
 				})
 			})
 		})
+	}
+}
+
+func TestPartitionLeavesAnotherServerAlone(t *testing.T) {
+	t.Parallel()
+	server, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	must(t, err)
+	defer server.Close()
+	dir := t.TempDir()
+	write(t, dir, map[string]string{"cluster.yml": strings.Replace(sleepers, "$TARGET", server.Addr().String(), 1)})
+	flakeodds(t, dir, nil, "partition", "mine", "cluster.yml").wantCode(3).says("cluster.yml:6:", "address already in use")
+	if _, err := os.Stat(filepath.Join(dir, "pids")); err == nil {
+		t.Error("a node was started")
 	}
 }

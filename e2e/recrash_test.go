@@ -145,3 +145,15 @@ func TestRecrashRebuildsValues(t *testing.T) {
 	}
 	goCommand(t, dir, env, "vet", "-copylocks=false", ".").wantCode(0)
 }
+
+// Go prints a subtest's panic under its parent, while it is the subtest that is flaky.
+func TestExplainFindsASubtestsPanic(t *testing.T) {
+	t.Parallel()
+	r := newRepo(t)
+	for _, report := range []string{"subtest-passes.xml", "subtest-panics.xml"} {
+		path, err := filepath.Abs(filepath.Join("testdata/programs", report))
+		must(t, err)
+		r.cli("record", path, "--commit", "c", "--branch", "main", "--run", report, "--time", "2026-03-29T00:00:00Z").wantCode(0)
+	}
+	r.cli("explain", "TestSub/one_case").wantCode(0).says("recrash test --from-history example.com/gs/auth::TestSub/one_case --until-panic")
+}

@@ -232,8 +232,11 @@ func (a *app) recordedPanics(ctx context.Context, name string) (recrash.Selectio
 		return recrash.Selection{}, nil, err
 	}
 	x, text := h.Explain(id), ""
-	for _, group := range x.Failures {
-		text += group.Example.Stack + "\n"
+	for _, p := range x.Panics {
+		text += p.Stack + "\n"
+	}
+	if text == "" && len(x.Failures) > 0 { // it may tell of a fatal error
+		text = x.Failures[0].Example.Stack
 	}
 	s, err := recrash.StacksIn(text, "the history of "+id.String())
 	return s, render.GoTestArguments(x.Summary.Test), err

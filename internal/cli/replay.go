@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -43,7 +44,7 @@ func (a *app) replayPlan(ctx context.Context, f *runFlags, given, file string) e
 	// Under prove, the base may lack the plan, and must not borrow the cluster.
 	path, folders, workTree := given, []string{".", filepath.Dir(given)}, a.getenv(prove.WorkTreeVariable)
 	if workTree != "" {
-		if folders = nil; !filepath.IsAbs(path) {
+		if folders = folders[:1]; !filepath.IsAbs(path) {
 			path = filepath.Join(workTree, path)
 		}
 		f.trials = 1
@@ -58,14 +59,16 @@ func (a *app) replayPlan(ctx context.Context, f *runFlags, given, file string) e
 	} else if file, err = plan.FindFile(folders...); err != nil {
 		return err
 	}
-	if workTree != "" && !filepath.IsLocal(file) {
-		return fmt.Errorf("both sides would run %s; give --file its path within the repository", file)
+	if workTree != "" && filepath.IsAbs(file) {
+		return fmt.Errorf("both sides would run %s; give --file a relative path to it", file)
+	} else if workTree != "" && plan.Invariant == "" {
+		return errors.New("any change can move a random plan's moment, so it proves no fix; explore with the guided strategy")
 	}
 	lab, err := a.openLab(file)
 	if err != nil {
 		return err
 	}
-	r := &partition.Replay{Lab: lab, Fault: plan.Fault}
+	r := &partition.Replay{Lab: lab, Plan: plan}
 	if err := r.Check(); err != nil {
 		return err
 	}

@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	mathrand "math/rand/v2"
 	"net"
 	"os"
 	"path/filepath"
@@ -32,22 +31,26 @@ type cluster struct {
 	probes  []*probe.Probe
 	tether  *process.Tether
 
-	ctx     context.Context // of the nodes and links
-	cancel  context.CancelFunc
-	running sync.WaitGroup
-	groups  []int // by node
-	ended   chan error
-	ready   atomic.Bool
+	ctx       context.Context // of the nodes and links
+	cancel    context.CancelFunc
+	running   sync.WaitGroup
+	groups    []int // by node
+	ended     chan ending
+	strangers atomic.Bool // have dialled a link
+	ready     atomic.Bool
 }
 
 // start returns a cluster to stop, also with an error.
 func (l *Lab) start(ctx context.Context) (c *cluster, err error) {
-	c = &cluster{Lab: l, network: proxy.New(), marker: "FLAKEODDS_CLUSTER=" + rand.Text(), ended: make(chan error, len(l.Spec.Nodes))}
+	c = &cluster{Lab: l, network: proxy.New(), marker: "FLAKEODDS_CLUSTER=" + rand.Text(), ended: make(chan ending, len(l.Spec.Nodes))}
 	c.ctx, c.cancel = context.WithCancel(ctx)
 	if c.tether, err = process.NewTether(); err != nil {
 		return nil, err
 	}
 	if err := c.makeEnv(); err != nil {
+		return c, err
+	}
+	if err := c.checkFree(); err != nil {
 		return c, err
 	}
 	// Links listen before any node dials, and accept once all the nodes are known.
@@ -82,22 +85,6 @@ func (c *cluster) makeEnv() (err error) {
 	return errors.Join(err, os.Mkdir(data, 0o700))
 }
 
-// freePort avoids the ports that systems give to outgoing connections, one of which could take it before its node does.
-func freePort(ctx context.Context) (port int, release func(), err error) {
-	const lowest, highest, tries = 10_000, 32_000, 100
-	for range tries {
-		port = lowest + mathrand.IntN(highest-lowest)
-		var listener net.Listener
-		if listener, err = new(net.ListenConfig).Listen(ctx, "tcp", fmt.Sprint("127.0.0.1:", port)); err == nil {
-			return port, func() { _ = listener.Close() }, nil
-		}
-	}
-	return 0, nil, fmt.Errorf("cannot find a free port: %w", err)
-}
-
-// errTaken marks a failure that other ports may mend.
-type errTaken struct{ error }
-
 func (c *cluster) listen() (serve []func(), err error) {
 	for _, l := range c.Spec.Links {
 		address, target, err := c.Spec.Addresses(l, c.env)
@@ -109,12 +96,17 @@ func (c *cluster) listen() (serve []func(), err error) {
 			return serve, errTaken{c.Spec.At(l.Listen.Line, "%w; end what uses that port, or take one from `ports`", err)}
 		}
 		link := proxy.Link{To: l.To.Value, Target: target, Starting: func() bool { return !c.ready.Load() }, From: func(conn net.Conn) string {
-			if l.From.Value == "" {
-				if at := proxy.Dialler(conn, c.groups); at >= 0 {
-					return c.Spec.Nodes[at].Name
-				}
+			if l.From.Value != "" {
+				return l.From.Value
 			}
-			return l.From.Value
+			at, open := proxy.Dialler(conn, c.groups)
+			if at >= 0 {
+				return c.Spec.Nodes[at].Name
+			} else if open && c.ctx.Err() == nil {
+				c.strangers.Store(true)
+				c.warn("stranger", c.Spec.At(l.Listen.Line, "a process of no node dialled this link, so only a cut of %s holds its traffic; if it is a node's, give the link a `from`", l.To.Value).Error())
+			}
+			return ""
 		}}
 		serve = append(serve, func() { c.network.Serve(c.ctx, listener, link) })
 	}
@@ -147,13 +139,8 @@ func (c *cluster) startNode(n spec.Node) error {
 	}
 	c.groups = append(c.groups, cmd.Process.Pid)
 	c.running.Go(func() {
-		how := cmp.Or(cmd.Wait(), errors.New("exit status 0"))
-		said := lastLines(c.logOf(n.Name))
-		err := c.Spec.At(n.Command.Line, "%s ended (%w) before the cluster was ready; its command must stay in the foreground. It said: %s", n.Name, how, said)
-		if strings.Contains(strings.ToLower(said), "already in use") {
-			err = errTaken{err}
-		}
-		c.ended <- err
+		_ = cmd.Wait() // its state says how
+		c.ended <- ending{n, cmd.ProcessState, lastLines(c.logOf(n.Name))}
 	})
 	return nil
 }

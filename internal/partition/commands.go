@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/flakeodds/flakeodds/internal/partition/spec"
+	"github.com/flakeodds/flakeodds/internal/process"
 	"github.com/flakeodds/flakeodds/internal/wait"
 	"github.com/flakeodds/flakeodds/internal/words"
 )
@@ -42,9 +43,14 @@ func (c *cluster) shell(ctx context.Context, line spec.Text) (exit, error) {
 	limited, cancel := context.WithTimeout(ctx, c.Spec.Timeout)
 	defer cancel()
 	cmd := c.tether.Shell(limited, line.Value)
+	run := cmd.Run
+	if line == c.Spec.Ready { // it is repeated, and must leave nothing
+		cmd = process.Command(limited, process.Shell(line.Value)...)
+		run = func() error { return process.Run(cmd) }
+	}
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = filepath.Dir(c.Spec.Path), c.env, output, output
 	start := time.Now()
-	if err := cmd.Run(); ctx.Err() != nil {
+	if err := run(); ctx.Err() != nil {
 		return exit{}, context.Cause(ctx)
 	} else if cmd.ProcessState == nil {
 		return exit{}, c.Spec.At(line.Line, "cannot start the command: %w", err)
@@ -59,20 +65,17 @@ func (c *cluster) prepare(outer context.Context) error {
 	defer cancel()
 	for last := error(nil); ; {
 		err := c.whyNotReady(ctx)
-		if err == nil {
+		if ended := c.endedEarly(); ended != nil {
+			return ended
+		} else if err == nil {
 			break
 		} else if ctx.Err() == nil || last == nil {
 			last = err
 		}
-		select {
-		case err := <-c.ended:
-			return errors.Join(context.Cause(outer), err)
-		default:
-		}
 		if errors.Is(err, errNoCommand) {
 			return err
 		} else if wait.For(ctx, 20*time.Millisecond) != nil {
-			return errors.Join(context.Cause(outer), fmt.Errorf("%w. The cluster was not ready within %s; if it is only slow, raise `timeout`", last, c.Spec.Timeout))
+			return fmt.Errorf("%w. The cluster was not ready within %s; if it is only slow, raise `timeout`", last, c.Spec.Timeout)
 		}
 	}
 	c.ready.Store(true)

@@ -50,7 +50,7 @@ func (l *Lab) Explore(ctx context.Context, s Search) (render.Explored, error) {
 		return found, fmt.Errorf("the workload violates none of the invariants; mine them again, or raise `hold` in %s", l.Spec.Path)
 	}
 	for start := time.Now(); len(queue) > 0 && len(found.Plans) < s.Plans && (s.For == 0 || time.Since(start) < s.For); {
-		tried, o, err := l.try(ctx, queue[0], s, len(found.Plans)+1)
+		tried, o, err := l.try(ctx, queue[0], s, len(found.Plans)+1, controls)
 		if found.Untried, found.Interrupted = len(queue), ctx.Err() != nil; found.Interrupted {
 			return found, nil
 		} else if err != nil {
@@ -72,7 +72,7 @@ func (l *Lab) Explore(ctx context.Context, s Search) (render.Explored, error) {
 	return found, nil
 }
 
-func (l *Lab) try(ctx context.Context, f render.Fault, s Search, number int) (render.Tried, outcome, error) {
+func (l *Lab) try(ctx context.Context, f render.Fault, s Search, number int, controls []outcome) (render.Tried, outcome, error) {
 	tries := 1
 	if s.Strategy == Guided {
 		tries = 2
@@ -87,9 +87,23 @@ func (l *Lab) try(ctx context.Context, f render.Fault, s Search, number int) (re
 		tried.Outcome = render.PlanNotReached
 	case o.failed():
 		tried.Outcome, tried.Said = render.PlanFailed, cmp.Or(summary(o.output), o.err().Error())
-		tried.File, err = l.writePlan(s.Out, number, f, o)
+		tried.File, err = l.writePlan(s.Out, number, f, violations(controls, f.Invariant), o)
 	}
 	return tried, o, err
+}
+
+// violations returns how many an invariant has in a typical one of the runs.
+func violations(runs []outcome, invariant string) int {
+	var counts []int
+	for _, o := range runs {
+		if at := slices.IndexFunc(o.counters, func(c counter) bool { return c.String() == invariant }); at >= 0 {
+			counts = append(counts, len(o.counters[at].moments))
+		}
+	}
+	if slices.Sort(counts); len(counts) == 0 {
+		return 0
+	}
+	return counts[len(counts)/2]
 }
 
 // provoke runs the workload under a fault, again if the moment for the cut does not come.

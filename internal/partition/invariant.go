@@ -63,12 +63,16 @@ func (c *counter) see(s state, moment int) bool {
 	return starts
 }
 
-// furthest returns a value that has changed, and of several numbers the greatest.
+// furthest returns a changed value that no node had before, and of several numbers the greatest.
 func furthest(before, after []string) int {
-	best, greatest := -1, 0.0
+	best, bestRank := -1, [2]float64{}
 	for i, value := range after {
-		if number, _ := strconv.ParseFloat(value, 64); (before == nil || before[i] != value) && (best < 0 || number > greatest) {
-			best, greatest = i, number
+		var rank [2]float64
+		if rank[1], _ = strconv.ParseFloat(value, 64); !slices.Contains(before, value) {
+			rank[0] = 1
+		}
+		if (before == nil || before[i] != value) && (best < 0 || slices.Compare(rank[:], bestRank[:]) > 0) {
+			best, bestRank = i, rank
 		}
 	}
 	return best

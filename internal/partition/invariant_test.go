@@ -13,6 +13,7 @@ func TestViolationsAreNumberedAlikeHoweverAReplicaCatchesUp(t *testing.T) {
 		"0,0 50,20 50,30 80,30 80,50 80,80":    "[1 3]",
 		"0,0 0,1 1,1 1,2 1,3":                  "[1 3 4]",
 		"up,up down,up down,down down,up ?,up": "[1 3]",
+		"0,0 7,0 1,7 2,1 2,2":                  "[1 2 3]",
 		"5,4 5,4 5,5":                          "[0]",
 	} {
 		c := counter{Invariant: Invariant{Terms: []string{"a.x", "b.x"}}}

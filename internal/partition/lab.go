@@ -16,6 +16,7 @@ import (
 	"github.com/flakeodds/flakeodds/internal/render"
 	"github.com/flakeodds/flakeodds/internal/reports"
 	"github.com/flakeodds/flakeodds/internal/trials"
+	"github.com/flakeodds/flakeodds/internal/wait"
 )
 
 // A Lab runs one file's workload, each time on a new cluster.
@@ -51,15 +52,16 @@ type setting struct {
 // An outcome is what one run showed.
 type outcome struct {
 	exit
-	logs     string // the nodes', after a failure
-	chunks   int    // that came during the workload
-	reached  bool   // the cut was made
-	healed   bool
-	values   state // at the cut
-	stalled  []proxy.Chunk
-	steps    int // changes of state under the cut
-	counters []counter
-	trace    trace
+	logs      string // the nodes', after a failure
+	chunks    int    // that came during the workload
+	reached   bool   // the cut was made
+	healed    bool
+	strangers bool  // have dialled a link
+	values    state // at the cut
+	stalled   []proxy.Chunk
+	steps     int // changes of state under the cut
+	counters  []counter
+	trace     trace
 }
 
 func (o outcome) failed() bool { return o.code != 0 }
@@ -111,7 +113,10 @@ func (c *cluster) work(ctx context.Context, s setting) (outcome, error) {
 	if why := trials.WhyVoid(e.code, e.output, ""); err == nil && why != "" {
 		err = c.Spec.At(c.Spec.Workload.Line, "the workload proves nothing: %s (%w)", why, e.err())
 	}
-	if w.failed() {
+	if wait.For(ctx, 20*time.Millisecond) == nil { // a node that has hung up may not have ended yet
+		c.noteCrashes(&w.exit)
+	}
+	if w.outcome.strangers = c.strangers.Load(); w.failed() {
 		w.logs = c.nodeLogs()
 	}
 	return w.outcome, errors.Join(err, w.end(ctx))

@@ -61,7 +61,7 @@ func (l *Lab) control(ctx context.Context, s setting, runs int) ([]outcome, erro
 		case err != nil:
 			return nil, err
 		case o.failed():
-			return nil, l.Spec.At(l.Spec.Workload.Line, "the workload fails with no fault (%w), so a cut would prove nothing. Traffic is slower while it is watched: let the workload wait for that", o.err())
+			return nil, l.Spec.At(l.Spec.Workload.Line, "the workload fails with no fault (%w), so a cut would prove nothing. Mend that; if it ran out of time, allow for traffic being slower while it is watched", o.err())
 		case o.chunks == 0:
 			return nil, l.Spec.At(l.Spec.Links[0].Listen.Line, "no traffic went through a link during the workload; give the nodes each other's `listen` addresses, and not their own ports")
 		}
@@ -114,10 +114,9 @@ func equalities(nodes []string, traces []trace) []finding {
 		}
 		found = append(found, groups(byName[name], traces)...)
 	}
-	// Names differ where roles do, as in a primary's offset and a replica's.
-	found = append(found, groups(single, traces)...)
-	slices.SortStableFunc(found, func(a, b finding) int { return cmp.Or(a.unsteady-b.unsteady, b.violations-a.violations) })
-	return found
+	rank := func(a, b finding) int { return cmp.Or(a.unsteady-b.unsteady, b.violations-a.violations) }
+	// Names differ where roles do, as in a primary's offset and a replica's. More often it is chance, so those come last.
+	return append(slices.SortedStableFunc(slices.Values(found), rank), slices.SortedStableFunc(slices.Values(groups(single, traces)), rank)...)
 }
 
 // moved returns the variables that the workload changes, and that do not change by themselves.

@@ -25,6 +25,8 @@ type Plan struct {
 	Format       int    `yaml:"format"`
 	File         string `yaml:"file"` // the cluster's, as it was given to explore
 	render.Fault `yaml:",inline"`
+	// Violations is how many a run with no fault had. If that changes, so may the number of the plan's.
+	Violations int `yaml:"violations_in_all,omitempty"`
 
 	Values     map[string]string `yaml:"values,omitempty"`
 	HeldChunks int               `yaml:"held_chunks"`
@@ -41,10 +43,10 @@ type heldChunk struct {
 	Start string `yaml:"start"` // with escapes
 }
 
-func (l *Lab) writePlan(dir string, number int, f render.Fault, o outcome) (string, error) {
+func (l *Lab) writePlan(dir string, number int, f render.Fault, violations int, o outcome) (string, error) {
 	const mostChunks, mostBytes = 20, 120
 	p := Plan{
-		Format: planFormat, File: filepath.ToSlash(l.Spec.Path), Fault: f, Values: o.values, HeldChunks: len(o.stalled),
+		Format: planFormat, File: filepath.ToSlash(l.Spec.Path), Fault: f, Violations: violations, Values: o.values, HeldChunks: len(o.stalled),
 		Exit: o.code, TimedOut: o.timedOut, Output: failure.Redact(o.output),
 	}
 	for _, c := range o.stalled[:min(len(o.stalled), mostChunks)] {
@@ -88,16 +90,19 @@ func ReadPlan(path string) (Plan, error) {
 
 // FindFile returns the cluster's file, looking from each of the folders upwards.
 func (p Plan) FindFile(folders ...string) (string, error) {
+	const mostLevels = 20
 	file := filepath.FromSlash(p.File)
-	if _, err := os.Stat(file); err == nil || filepath.IsAbs(file) {
+	if filepath.IsAbs(file) {
 		return file, nil
 	}
 	for _, dir := range folders {
-		dir, _ = filepath.Abs(dir)
-		for below := ""; dir != below; below, dir = dir, filepath.Dir(dir) {
+		for range mostLevels {
 			if _, err := os.Stat(filepath.Join(dir, file)); err == nil {
 				return filepath.Join(dir, file), nil
+			} else if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
+				break
 			}
+			dir = filepath.Join(dir, "..")
 		}
 	}
 	return "", fmt.Errorf("the plan's cluster, %s, is not here; change to the folder in which it was explored, or give --file", p.File)
@@ -106,5 +111,5 @@ func (p Plan) FindFile(folders ...string) (string, error) {
 // TestID names the plan's trials in the history, apart from the test's own.
 func (p Plan) TestID() string {
 	name := filepath.Base(p.File)
-	return "partition." + strings.TrimSuffix(name, filepath.Ext(name)) + "::" + words.Clip(p.Fault.String(), 300)
+	return "partition." + strings.TrimSuffix(name, filepath.Ext(name)) + "::" + words.Clip(p.String(), 300)
 }

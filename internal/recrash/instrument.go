@@ -40,7 +40,7 @@ func StacksIn(text, where string) (Selection, error) {
 	case len(all) > 0:
 		return s, fatalError(all[0])
 	}
-	return s, fmt.Errorf("%s has no Go panic with its stack; give the text from `panic:` to the last frame, or watch every function with --all", where)
+	return s, fmt.Errorf("%s has no Go panic with its stack; give --stack the text from `panic:` to the last frame, or watch every function with --all", where)
 }
 
 func fatalError(p gostack.Panic) error {

@@ -41,9 +41,9 @@ func GoTestArguments(t *analyzer.Test) []string {
 }
 
 // recrashCommand waits for a test's panic.
-func recrashCommand(t *analyzer.Test, hint analyzer.Hint) string {
+func recrashCommand(t *analyzer.Test, p analyzer.Panic) string {
 	args := []string{"flakeodds", "recrash", "test", "--from-history", t.String(), "--until-panic"}
-	if hint.Panic == analyzer.PanicRecovered {
+	if p.Recovered {
 		args = append(args, "--recovered")
 	}
 	return words.Code(shellLine(args))

@@ -141,8 +141,8 @@ func todo(d *Document, x analyzer.Explanation) {
 		cause.body = fmt.Sprintf("%s, going only by the words %s. %s", remedies[hint.Cause][0], words.Code(words.Clip(hint.Line, 160)), remedies[hint.Cause][1])
 	}
 	d.add(cause)
-	if at := slices.IndexFunc(x.Failures, func(g analyzer.FailureGroup) bool { return g.Hint.Panic != "" }); at >= 0 {
-		d.add(paragraph{lead: "To make it fail every time:", body: "run " + recrashCommand(x.Summary.Test, x.Failures[at].Hint) + ", which turns its panic into a test. One pass of that shows a fix."})
+	if len(x.Panics) > 0 {
+		d.add(paragraph{lead: "To make it fail every time:", body: "run " + recrashCommand(x.Summary.Test, x.Panics[0]) + ", which turns its panic into a test."})
 	}
 	if n := x.Plan.PassesNeeded; n > 0 {
 		d.add(paragraph{lead: "To prove a fix:", body: fmt.Sprintf("put %s in the pull request. It then needs %s.",

@@ -39,7 +39,6 @@ type failureGroupJSON struct {
 	Stack     string           `json:"stack,omitempty"`
 	Cause     analyzer.Cause   `json:"cause"`
 	CauseLine string           `json:"cause_line,omitempty"`
-	Panic     analyzer.Panic   `json:"go_panic,omitempty"`
 	Last      *analyzer.Labels `json:"last"`
 }
 
@@ -51,8 +50,9 @@ func (o *Object) Explanation(x analyzer.Explanation) {
 	List(o, "companions", x.Companions, func(c *analyzer.Companion) companionJSON { return companionJSON{c.Test.String(), c.Together, c.Alone} })
 	List(o, "failure_groups", x.Failures, func(g *analyzer.FailureGroup) failureGroupJSON {
 		f := g.Example
-		return failureGroupJSON{f.Signature, len(g.Sightings), f.Type, f.Message, f.Stack, g.Hint.Cause, g.Hint.Line, g.Hint.Panic, g.Sightings[0].Labels}
+		return failureGroupJSON{f.Signature, len(g.Sightings), f.Type, f.Message, f.Stack, g.Hint.Cause, g.Hint.Line, g.Sightings[0].Labels}
 	})
+	Field(o, "go_panics", len(x.Panics))
 	o.Plan(x.Plan, 0)
 }
 

@@ -43,7 +43,7 @@ func (c Court) next(v analyzer.Verdict) string {
 
 func nextAfterProve(v analyzer.Verdict) string {
 	switch {
-	case v.Before.Failed > 0 && v.Before.Failed == v.Before.Trials:
+	case v.Before.Failed > 0 && v.Before.Failed == v.Before.Trials && len(v.Groups) == 0:
 		return "the base failed every time, so it is broken or badly set up, and no flake. Read its output in the log; a fresh checkout may need `--setup`."
 	case v.Outcome == analyzer.NoBaseline:
 		return "the base never failed, so " + whatToVary

@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"bytes"
 	"fmt"
 	"net"
 	"os"
@@ -10,24 +11,33 @@ import (
 	"strings"
 )
 
-// Dialler returns which of the process groups holds the other end of a
-// connection on loopback, or -1. It reads Linux's /proc, and only those groups' files.
-func Dialler(conn net.Conn, groups []int) int {
+// Dialler returns which of the process groups, or their descendants, holds the other end of a connection
+// on loopback, or -1; and whether that end is still open. It reads Linux's /proc, and only those processes' files.
+func Dialler(conn net.Conn, groups []int) (at int, open bool) {
 	socket := socketOf(conn)
+	type ids struct{ parent, group int }
+	processes := map[int]ids{}
 	stats, _ := filepath.Glob("/proc/[0-9]*/stat")
 	for _, stat := range stats {
+		var p ids
+		var state string
 		text, _ := os.ReadFile(stat) // it may just have ended
-		// After the name in brackets come the state, the parent and the group.
-		fields := strings.Fields(string(text[strings.LastIndexByte(string(text), ')')+1:]))
-		if len(fields) < 3 {
-			continue
-		}
-		group, _ := strconv.Atoi(fields[2])
-		if at := slices.Index(groups, group); at >= 0 && group > 0 && holds(filepath.Dir(stat), socket) {
-			return at
+		if _, err := fmt.Sscan(string(text[bytes.LastIndexByte(text, ')')+1:]), &state, &p.parent, &p.group); err == nil {
+			pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(stat)))
+			processes[pid] = p
 		}
 	}
-	return -1
+	for pid := range processes {
+		// A wrapper such as timeout makes a group of its own.
+		at = -1
+		for ancestor, steps := pid, 0; at < 0 && ancestor > 1 && steps < len(processes); ancestor, steps = processes[ancestor].parent, steps+1 {
+			at = slices.Index(groups, processes[ancestor].group)
+		}
+		if at >= 0 && holds(fmt.Sprint("/proc/", pid), socket) {
+			return at, true
+		}
+	}
+	return -1, socketOf(conn) != ""
 }
 
 func socketOf(conn net.Conn) string {
