@@ -23,7 +23,7 @@ func (s *series) panics(rs runs) []Panic {
 		}
 		own := s.ledger.tests[s.test]
 		for _, f := range r.Failures {
-			if t := s.ledger.tests[f.Test]; seen[f.Signature] || t.Class != own.Class || !strings.HasPrefix(own.Name+"/", t.Name+"/") {
+			if t := s.ledger.tests[f.Test]; seen[f.Signature] || t.Class != own.Class || !strings.HasPrefix(own.Name+"/", t.Name+"/") || !strings.Contains(f.Stack, "goroutine ") {
 				continue
 			}
 			printed := gostack.Parse(f.Stack)

@@ -69,6 +69,7 @@ func TestPartitionStory(t *testing.T) {
 	prove().wantCode(1).says("not fixed")
 	write(t, dir, map[string]string{"policy": "careful"})
 	prove().wantCode(0).says("is fixed", "5/5", "0/5", "nothing more is needed")
+	flakeodds(t, dir, nil, "prove", "--base", "main", "--", "sh", "-c", "grep -q careful policy && "+binary+" partition replay "+plan).wantCode(3).says("not under the plan's cut")
 
 	// An added write, a crash, a cut that never comes and a base that is just broken make no proof.
 	working := read(t, dir, "cluster.yml")

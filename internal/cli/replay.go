@@ -15,6 +15,7 @@ import (
 	"github.com/flakeodds/flakeodds/internal/prove"
 	"github.com/flakeodds/flakeodds/internal/render"
 	"github.com/flakeodds/flakeodds/internal/reports"
+	"github.com/flakeodds/flakeodds/internal/trials"
 	"github.com/flakeodds/flakeodds/internal/words"
 )
 
@@ -86,5 +87,9 @@ func (a *app) replayPlan(ctx context.Context, f *runFlags, given, file string) e
 	f.document = func(b *render.Book, all analyzer.Fraction, explained []analyzer.Explanation, m render.Method) render.Document {
 		return b.Replayed(plan.Fault, all, explained, m)
 	}
-	return a.repeat(ctx, f, command)
+	err = a.repeat(ctx, f, command)
+	if exit, ok := errors.AsType[*exitError](err); ok && exit.code == exitNotMet && a.getenv("FLAKEODDS_TRIAL") != "" {
+		a.tell(trials.ReplayFailed)
+	}
+	return err
 }

@@ -1,6 +1,7 @@
 package trials
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -47,15 +48,18 @@ func goFilteredAll(output string) bool {
 		warnings > 0 && warnings >= strings.Count("\n"+output, "\nok ") && warnings >= strings.Count(output, "\nPASS")
 }
 
+// ReplayFailed is what a replay says, as another run's trial, of a failure under its
+// fault in a workload that passes without it. Any other failure, such as a build's, proves nothing.
+const ReplayFailed = "the workload failed under the plan"
+
 // Replays reports whether the command is `flakeodds partition replay`, by itself or in a line of shell.
-// That exits with 1 only for a failure under its fault, of a workload that passes without it.
 func (r *Runner) Replays() bool {
 	return strings.Contains(strings.Join(r.Args, " "), " partition replay ")
 }
 
 func lastError(stderr string) string {
 	parts := strings.Split(stderr, "flakeodds: error: ")
-	return strings.TrimSpace(parts[len(parts)-1])
+	return cmp.Or(strings.TrimSpace(ends(parts[len(parts)-1], 600)), "it said nothing")
 }
 
 // skipsIn counts the skipped tests that an output tells of.

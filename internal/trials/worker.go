@@ -107,8 +107,8 @@ func (w *worker) run(ctx context.Context, number, variant int) (Trial, error) {
 	t.Skips = skipsIn(t.Stdout + t.Stderr)
 	if t.Why = WhyVoid(t.Exit, t.Stdout+t.Stderr, parseID(w.Test).Name); t.Why != "" {
 		t.Outcome = Void
-	} else if w.Replays() && t.Exit != 0 && t.Exit != 1 && !t.TimedOut {
-		t.Outcome, t.Why = Void, "the replay could not judge: "+lastError(t.Stderr)
+	} else if w.Replays() && t.Exit != 0 && !strings.Contains(t.Stderr, ReplayFailed) {
+		t.Outcome, t.Why = Void, "it failed, but not under the plan's cut: "+lastError(t.Stderr)
 	}
 	if w.Reports != "" {
 		errs[2] = w.collect(&t, v.Dir, numbered(w.Reports), stale)
