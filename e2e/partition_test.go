@@ -66,7 +66,7 @@ func TestPartitionStory(t *testing.T) {
 	prove := func() exit {
 		return flakeodds(t, dir, nil, "prove", "--base", "main", "--", binary, "partition", "replay", plan)
 	}
-	prove().wantCode(1).says("not fixed")
+	prove().wantCode(1).says("not fixed", "try another fix")
 	write(t, dir, map[string]string{"policy": "careful"})
 	prove().wantCode(0).says("is fixed", "5/5", "0/5", "nothing more is needed")
 	flakeodds(t, dir, nil, "prove", "--base", "main", "--", "sh", "-c", "grep -q careful policy && "+binary+" partition replay "+plan).wantCode(3).says("not under the plan's cut")

@@ -72,7 +72,7 @@ func (a *app) runProof(ctx context.Context, b *bench, p prove.Proof, args []stri
 		notes.Warnings = []reports.Note{{Message: void.Error()}}
 	}
 	method := b.method([]string{p.Base, "the work tree"}, ctx.Err() != nil)
-	court := render.Court{Options: a.options, Offline: true, Proving: true}
+	court := render.Court{Options: a.options, Offline: true, Proving: true, Replaying: b.Replays()}
 	return a.print(result{
 		document: func() render.Document {
 			d := court.Verdicts([]analyzer.Verdict{v})

@@ -262,7 +262,7 @@ func (a *app) printTests(f *recrashFlags, made render.Recrash, problems []report
 			notes.Warnings = append(notes.Warnings, reports.Note{File: test.File, Message: "it seems to hold a credential; replace that before you commit the test"})
 		}
 	}
-	r := result{json: func(o *render.Object) { o.Recrash(made) }, notes: notes, notMet: !made.Met()}
+	r := result{json: func(o *render.Object) { o.Recrash(made) }, notes: notes, notMet: !recrash.Met(made)}
 	if len(made.Panics) > 0 || len(problems) == 0 {
 		r.document = made.Document
 	}

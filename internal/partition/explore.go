@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/flakeodds/flakeodds/internal/partition/fault"
 	"github.com/flakeodds/flakeodds/internal/partition/spec"
 	"github.com/flakeodds/flakeodds/internal/render"
 )
@@ -43,7 +44,7 @@ func (l *Lab) Explore(ctx context.Context, s Search) (render.Explored, error) {
 	if err != nil {
 		return found, err
 	}
-	var queue []render.Fault
+	var queue []fault.Fault
 	if s.Strategy != Guided {
 		queue, found.Seed = l.randomFaults(s, controls), s.Seed
 	} else if queue = l.guidedFaults(controls); len(queue) == 0 {
@@ -62,7 +63,7 @@ func (l *Lab) Explore(ctx context.Context, s Search) (render.Explored, error) {
 			healing.Heal++
 			queue = append(queue, healing)
 		}
-		slices.SortStableFunc(queue, func(a, b render.Fault) int { return cmp.Compare(a.Heal, b.Heal) })
+		slices.SortStableFunc(queue, func(a, b fault.Fault) int { return cmp.Compare(a.Heal, b.Heal) })
 		s.Progress(tried, len(found.Plans), min(s.Plans, len(found.Plans)+len(queue)))
 		if s.UntilFail && tried.Outcome == render.PlanFailed {
 			break
@@ -72,7 +73,7 @@ func (l *Lab) Explore(ctx context.Context, s Search) (render.Explored, error) {
 	return found, nil
 }
 
-func (l *Lab) try(ctx context.Context, f render.Fault, s Search, number int, controls []outcome) (render.Tried, outcome, error) {
+func (l *Lab) try(ctx context.Context, f fault.Fault, s Search, number int, controls []outcome) (render.Tried, outcome, error) {
 	tries := 1
 	if s.Strategy == Guided {
 		tries = 2
@@ -107,7 +108,7 @@ func violations(runs []outcome, invariant string) int {
 }
 
 // provoke runs the workload under a fault, again if the moment for the cut does not come.
-func (l *Lab) provoke(ctx context.Context, f render.Fault, tries int) (o outcome, err error) {
+func (l *Lab) provoke(ctx context.Context, f fault.Fault, tries int) (o outcome, err error) {
 	s := setting{fault: f}
 	if f.Invariant != "" {
 		i, err := parseInvariant(f.Invariant, l.Spec)
@@ -141,8 +142,8 @@ func (l *Lab) cuts() []string {
 
 // guidedFaults is invariant × violation × node. A violation that came at the
 // same moment as an earlier one, in every control, would be the same cut.
-func (l *Lab) guidedFaults(controls []outcome) []render.Fault {
-	var faults []render.Fault
+func (l *Lab) guidedFaults(controls []outcome) []fault.Fault {
+	var faults []fault.Fault
 	seen := map[string]bool{}
 	for i, c := range controls[0].counters {
 		for violation := 1; ; violation++ {
@@ -158,7 +159,7 @@ func (l *Lab) guidedFaults(controls []outcome) []render.Fault {
 			if key := fmt.Sprint(moments); !seen[key] {
 				seen[key] = true
 				for _, node := range l.cuts() {
-					faults = append(faults, render.Fault{Invariant: c.String(), Violation: violation, Cut: node})
+					faults = append(faults, fault.Fault{Invariant: c.String(), Violation: violation, Cut: node})
 				}
 			}
 		}
@@ -166,12 +167,12 @@ func (l *Lab) guidedFaults(controls []outcome) []render.Fault {
 	return faults
 }
 
-func (l *Lab) randomFaults(s Search, controls []outcome) []render.Fault {
+func (l *Lab) randomFaults(s Search, controls []outcome) []fault.Fault {
 	const most = 100_000
 	random, nodes := rand.New(rand.NewPCG(uint64(s.Seed), 0)), l.cuts()
 	slices.SortFunc(controls, func(a, b outcome) int { return cmp.Compare(a.elapsed, b.elapsed) })
 	typical := controls[len(controls)/2]
-	faults := make([]render.Fault, min(s.Plans, most))
+	faults := make([]fault.Fault, min(s.Plans, most))
 	for i := range faults {
 		if faults[i].Cut = nodes[random.IntN(len(nodes))]; s.Strategy == RandomMessage {
 			faults[i].Message = 1 + random.IntN(typical.chunks)

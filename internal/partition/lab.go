@@ -11,9 +11,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/flakeodds/flakeodds/internal/partition/fault"
 	"github.com/flakeodds/flakeodds/internal/partition/proxy"
 	"github.com/flakeodds/flakeodds/internal/partition/spec"
-	"github.com/flakeodds/flakeodds/internal/render"
 	"github.com/flakeodds/flakeodds/internal/reports"
 	"github.com/flakeodds/flakeodds/internal/trials"
 	"github.com/flakeodds/flakeodds/internal/wait"
@@ -44,8 +44,8 @@ func (l *Lab) Warnings() []reports.Note { return l.warnings }
 
 // A setting is how to run the workload once.
 type setting struct {
-	fault      render.Fault // with no Cut, a control
-	invariants []Invariant  // to count; the fault's is the first. With any, traffic is held.
+	fault      fault.Fault // with no Cut, a control
+	invariants []Invariant // to count; the fault's is the first. With any, traffic is held.
 	mining     bool
 }
 

@@ -13,7 +13,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/flakeodds/flakeodds/internal/failure"
-	"github.com/flakeodds/flakeodds/internal/render"
+	"github.com/flakeodds/flakeodds/internal/partition/fault"
 	"github.com/flakeodds/flakeodds/internal/words"
 )
 
@@ -22,9 +22,9 @@ const planFormat = 1
 
 // A Plan is a fault that made a workload fail, and what was seen then.
 type Plan struct {
-	Format       int    `yaml:"format"`
-	File         string `yaml:"file"` // the cluster's, as it was given to explore
-	render.Fault `yaml:",inline"`
+	Format      int    `yaml:"format"`
+	File        string `yaml:"file"` // the cluster's, as it was given to explore
+	fault.Fault `yaml:",inline"`
 	// Violations is how many a run with no fault had. If that changes, so may the number of the plan's.
 	Violations int `yaml:"violations_in_all,omitempty"`
 
@@ -43,7 +43,7 @@ type heldChunk struct {
 	Start string `yaml:"start"` // with escapes
 }
 
-func (l *Lab) writePlan(dir string, number int, f render.Fault, violations int, o outcome) (string, error) {
+func (l *Lab) writePlan(dir string, number int, f fault.Fault, violations int, o outcome) (string, error) {
 	const mostChunks, mostBytes = 20, 120
 	p := Plan{
 		Format: planFormat, File: filepath.ToSlash(l.Spec.Path), Fault: f, Violations: violations, Values: o.values, HeldChunks: len(o.stalled),

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/flakeodds/flakeodds/internal/render"
+	"github.com/flakeodds/flakeodds/internal/partition/fault"
 	"github.com/flakeodds/flakeodds/internal/trials"
 	"github.com/flakeodds/flakeodds/internal/words"
 )
@@ -75,7 +75,7 @@ func (r *Replay) findMoments(ctx context.Context) ([]int, error) {
 	var last outcome
 	for range replayTries {
 		var err error
-		if last, err = r.provoke(ctx, render.Fault{Invariant: r.Plan.Invariant}, 1); err != nil {
+		if last, err = r.provoke(ctx, fault.Fault{Invariant: r.Plan.Invariant}, 1); err != nil {
 			return nil, err
 		} else if last.failed() {
 			continue

@@ -62,6 +62,11 @@ func (j *Job) Test(ctx context.Context, s Selection, r Repeats) (render.Recrash,
 	return result, err
 }
 
+// Met reports whether there is a test for a panic, or else nothing went wrong.
+func Met(r render.Recrash) bool {
+	return slices.ContainsFunc(r.Panics, func(p render.Panic) bool { return p.Recommended != nil }) || len(r.Panics) == 0 && r.Failed == 0
+}
+
 // deepen waits a while for the panic to come again, with its functions' arguments copied as they start.
 func (j *Job) deepen(ctx context.Context, c *capture, r Repeats) *capture {
 	if !j.Deepen {

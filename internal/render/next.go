@@ -12,7 +12,7 @@ import (
 // next says what the reader should do about a verdict.
 func (c Court) next(v analyzer.Verdict) string {
 	merged := v.Claim.Merge != ""
-	if advice := nextAfterProve(v); c.Proving && advice != "" {
+	if advice := c.nextAfterProve(v); c.Proving && advice != "" {
 		return advice
 	}
 	switch v.Outcome {
@@ -41,9 +41,13 @@ func (c Court) next(v analyzer.Verdict) string {
 	}
 }
 
-func nextAfterProve(v analyzer.Verdict) string {
+func (c Court) nextAfterProve(v analyzer.Verdict) string {
 	switch {
-	case v.Before.Failed > 0 && v.Before.Failed == v.Before.Trials && len(v.Groups) == 0:
+	case c.Replaying && v.Outcome == analyzer.NotRun:
+		return "make the plan run on the work tree; the warning says what stopped it."
+	case c.Replaying && v.Outcome == analyzer.NoBaseline:
+		return "the plan seldom or never failed on the base. Allow more with `-n` or `--for`, or explore the base again."
+	case !c.Replaying && v.Before.Failed > 0 && v.Before.Failed == v.Before.Trials:
 		return "the base failed every time, so it is broken or badly set up, and no flake. Read its output in the log; a fresh checkout may need `--setup`."
 	case v.Outcome == analyzer.NoBaseline:
 		return "the base never failed, so " + whatToVary

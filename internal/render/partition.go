@@ -2,60 +2,12 @@ package render
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"strconv"
-	"strings"
 
 	"github.com/flakeodds/flakeodds/analyzer"
+	"github.com/flakeodds/flakeodds/internal/partition/fault"
 	"github.com/flakeodds/flakeodds/internal/words"
 )
-
-// A Fault is one node cut off, from one of three kinds of moment.
-type Fault struct {
-	Invariant string    `json:"invariant,omitempty" yaml:"invariant,omitempty"`
-	Violation int       `json:"violation,omitempty" yaml:"violation,omitempty"`
-	Message   int       `json:"message,omitempty" yaml:"message,omitempty"`
-	AfterMs   float64   `json:"after_ms,omitempty" yaml:"after_ms,omitempty"`
-	Cut       string    `json:"cut" yaml:"cut"`
-	Heal      HealPoint `json:"heal" yaml:"heal"`
-}
-
-// A HealPoint is how many changes of state a cut lasts for. At 0 it lasts.
-type HealPoint int
-
-// MarshalText writes 0 as "never".
-func (h HealPoint) MarshalText() ([]byte, error) {
-	if h == 0 {
-		return []byte("never"), nil
-	}
-	return fmt.Appendf(nil, "change %d", h), nil
-}
-
-// UnmarshalText also takes a number alone.
-func (h *HealPoint) UnmarshalText(text []byte) error {
-	n, err := strconv.ParseUint(strings.TrimPrefix(string(text), "change "), 10, 31)
-	if *h = HealPoint(n); err != nil && string(text) != "never" {
-		return errors.New("`heal` must be `never`, or a point such as `change 2`")
-	}
-	return nil
-}
-
-func (f Fault) String() string { return f.words(func(text string) string { return text }) }
-
-func (f Fault) words(code func(string) string) string {
-	moment := fmt.Sprintf("after %g ms", f.AfterMs)
-	if f.Invariant != "" {
-		moment = fmt.Sprintf("at violation %d of %s", f.Violation, code(f.Invariant))
-	} else if f.Message > 0 {
-		moment = fmt.Sprintf("at message %d", f.Message)
-	}
-	heal := "never heal"
-	if f.Heal > 0 {
-		heal = fmt.Sprintf("heal at change %d", f.Heal)
-	}
-	return "cut " + code(f.Cut) + " off " + moment + ", and " + heal
-}
 
 // Mined is the invariants that some runs with no fault showed.
 type Mined struct {
@@ -104,7 +56,7 @@ const (
 
 // Tried is one plan's run.
 type Tried struct {
-	Fault
+	fault.Fault
 	Outcome PlanOutcome `json:"outcome"`
 	Said    string      `json:"output,omitempty"`
 	File    string      `json:"file,omitempty"`
@@ -140,7 +92,7 @@ func (e Explored) Document() Document {
 	first := ""
 	for i, p := range e.Plans {
 		if p.Outcome == PlanFailed && len(lines) < most {
-			lines, first = append(lines, fmt.Sprintf("Plan %d: %s. It said %s.", i+1, p.words(words.Code), words.Code(p.Said))), cmp.Or(first, p.File)
+			lines, first = append(lines, fmt.Sprintf("Plan %d: %s. It said %s.", i+1, p.Words(words.Code), words.Code(p.Said))), cmp.Or(first, p.File)
 		}
 	}
 	if failed > 0 {
@@ -176,14 +128,14 @@ func (o *Object) Explored(e Explored, confidence float64) {
 }
 
 // Replayed words a plan's fraction.
-func (b *Book) Replayed(f Fault, all analyzer.Fraction, explained []analyzer.Explanation, m Method) Document {
+func (b *Book) Replayed(f fault.Fault, all analyzer.Fraction, explained []analyzer.Explanation, m Method) Document {
 	d := Document{b.Trials(all, nil).blocks[:1]}
 	for _, x := range explained {
 		for _, g := range x.Failures[:min(len(x.Failures), 3)] {
 			d.say(fmt.Sprintf("%s: %s", words.Count(len(g.Sightings), "time"), words.Code(g.Example.Message)))
 		}
 	}
-	d.add(paragraph{lead: "How:", body: fmt.Sprintf("on a new cluster each time, %s. The trials are in %s.", f.words(words.Code), words.Code(m.Folder))})
+	d.add(paragraph{lead: "How:", body: fmt.Sprintf("on a new cluster each time, %s. The trials are in %s.", f.Words(words.Code), words.Code(m.Folder))})
 	if m.Interrupted {
 		d.say("It was stopped early.")
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/flakeodds/flakeodds/internal/words"
@@ -44,11 +43,6 @@ type Frame struct {
 
 	Dir    string `json:"-"` // the package's, if it is the user's own
 	Source []byte `json:"-"`
-}
-
-// Met reports whether there is a test for a panic, or else nothing went wrong.
-func (r Recrash) Met() bool {
-	return slices.ContainsFunc(r.Panics, func(p Panic) bool { return p.Recommended != nil }) || len(r.Panics) == 0 && r.Failed == 0
 }
 
 // Document words it.

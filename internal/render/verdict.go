@@ -16,6 +16,7 @@ type Court struct {
 	// Offline says that the trials were given as counts or folders, with no pull request.
 	Offline    bool
 	Proving    bool   // and by `prove`
+	Replaying  bool   // that proof replays a fault, so its base may fail every time
 	ProveLabel string // that makes the workflow run it
 	// MustProve says that the pull request cannot merge until its claims are fixed.
 	MustProve bool

@@ -30,7 +30,7 @@ func Load(path string, env []string) (*Spec, error) {
 	r := &reader{Spec: &Spec{Path: path, Timeout: time.Minute, Hold: 3 * time.Millisecond}}
 	var root yaml.Node
 	if err := yaml.Unmarshal(text, &root); err != nil {
-		return nil, r.NotYAML(err)
+		return nil, r.notYAML(err)
 	} else if len(root.Content) == 0 {
 		return nil, r.At(1, "the file is empty; it needs `nodes`, `links`, `variables` and `workload`")
 	}
@@ -45,8 +45,8 @@ func Load(path string, env []string) (*Spec, error) {
 	return r.Spec, r.err()
 }
 
-// NotYAML gives a parser's error the form of the others.
-func (s *Spec) NotYAML(err error) error {
+// notYAML gives a parser's error the form of the others.
+func (s *Spec) notYAML(err error) error {
 	line := 1
 	if m := yamlLine.FindStringSubmatch(err.Error()); m != nil && m[1] != "" {
 		line, _ = strconv.Atoi(m[1])
