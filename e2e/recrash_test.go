@@ -119,7 +119,12 @@ func TestWatchedCodeBehavesTheSame(t *testing.T) {
 	}
 	want := printed(goCommand(t, dir, env, "test", "-vet=all"))
 	contains(t, want, "shadowed 7 <nil>", "constructs.go:")
-	for _, args := range []string{"--copy ref -- -vet=all -race -short", "--copy shallow -- -vet=all", "--copy deep -- -vet=all"} {
+	race := " -race"
+	if goCommand(t, dir, env, "env", "CGO_ENABLED").stdout != "1\n" {
+		race = ""
+		t.Log("there is no C compiler, so -race is left out")
+	}
+	for _, args := range []string{"--copy ref -- -vet=all -short" + race, "--copy shallow -- -vet=all", "--copy deep -- -vet=all"} {
 		out := flakeodds(t, dir, env, append([]string{"recrash", "test", "--all"}, strings.Fields(args)...)...)
 		equal(t, "the output with "+args, printed(out), want)
 		out.says("No panic in 1 run")
