@@ -3,8 +3,8 @@ package source
 import (
 	"cmp"
 	"fmt"
+	"go/doc"
 	"go/token"
-	"go/types"
 	"maps"
 	"path"
 	"slices"
@@ -22,7 +22,7 @@ func (w *writer) fresh(hint string) string {
 		if n > 1 {
 			name += strconv.Itoa(n)
 		}
-		if !w.taken[name] && token.IsIdentifier(name) && types.Universe.Lookup(name) == nil && !w.index.Declares(w.Home.Path(), name) {
+		if !w.taken[name] && token.IsIdentifier(name) && !doc.IsPredeclared(name) && !w.index.Declares(w.Home.Path(), name) {
 			w.taken[name] = true
 			return name
 		}

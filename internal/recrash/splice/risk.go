@@ -3,7 +3,6 @@ package splice
 import (
 	"go/ast"
 	"go/token"
-	"go/types"
 	"slices"
 )
 
@@ -30,11 +29,11 @@ func isAccessor(fn *ast.FuncDecl) bool {
 	paramTypes := map[string]string{}
 	for _, field := range fn.Type.Params.List {
 		for _, name := range field.Names {
-			paramTypes[name.Name] = types.ExprString(field.Type)
+			paramTypes[name.Name] = identifier(field.Type)
 		}
 	}
 	for n := range ast.Preorder(fn.Body) {
-		if lookup, ok := n.(*ast.IndexExpr); ok && fn.Recv == nil && len(paramTypes) == 1 && paramTypes[types.ExprString(lookup.Index)] == "byte" {
+		if lookup, ok := n.(*ast.IndexExpr); ok && fn.Recv == nil && len(paramTypes) == 1 && paramTypes[identifier(lookup.Index)] == "byte" {
 			continue
 		}
 		if ownRisk(n) == anyPanic {
@@ -42,6 +41,13 @@ func isAccessor(fn *ast.FuncDecl) bool {
 		}
 	}
 	return true
+}
+
+func identifier(e ast.Expr) string {
+	if name, ok := e.(*ast.Ident); ok {
+		return name.Name
+	}
+	return ""
 }
 
 func ownRisk(n ast.Node) panicRisk {
