@@ -79,8 +79,8 @@ func (a *app) replayPlan(ctx context.Context, f *runFlags, given, file string) e
 	f.Test, f.Do, f.Timeout = cmp.Or(f.Test, plan.TestID()), r.Trial, lab.Spec.Timeout
 	f.warnings = func() []reports.Note {
 		notes := lab.Warnings()
-		if n := int(r.Uncut.Load()); n > 0 {
-			notes = append(notes, reports.Note{Message: words.Count(n, "failure") + " came before the cut, so the workload is flaky without it too"})
+		if r.Uncut > 0 {
+			notes = append(notes, reports.Note{Message: words.Count(r.Uncut, "failure") + " came before the cut, so the workload is flaky without it too"})
 		}
 		return notes
 	}

@@ -93,7 +93,7 @@ func (c *cluster) listen() (serve []func(), err error) {
 		}
 		listener, err := new(net.ListenConfig).Listen(c.ctx, "tcp", address)
 		if err != nil {
-			return serve, errTaken{c.Spec.At(l.Listen.Line, "%w; end what uses that port, or take one from `ports`", err)}
+			return serve, c.portTaken(l.Listen.Line, err)
 		}
 		link := proxy.Link{To: l.To.Value, Target: target, Starting: func() bool { return !c.ready.Load() }, From: func(conn net.Conn) string {
 			if l.From.Value != "" {

@@ -55,9 +55,8 @@ type outcome struct {
 	logs      string // the nodes', after a failure
 	chunks    int    // that came during the workload
 	reached   bool   // the cut was made
-	healed    bool
-	strangers bool  // have dialled a link
-	values    state // at the cut
+	strangers bool   // have dialled a link
+	values    state  // at the cut
 	stalled   []proxy.Chunk
 	steps     int // changes of state under the cut
 	counters  []counter

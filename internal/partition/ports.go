@@ -13,7 +13,11 @@ import (
 // errTaken marks a failure that other ports may mend.
 type errTaken struct{ error }
 
-func isFree(ctx context.Context, address string) (release func(), err error) {
+func (c *cluster) portTaken(line int, err error) error {
+	return errTaken{c.Spec.At(line, "%w; end what uses that port, or take one from `ports`", err)}
+}
+
+func reserve(ctx context.Context, address string) (release func(), err error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
 	return func() { _ = listener.Close() }, err
 }
@@ -23,7 +27,7 @@ func freePort(ctx context.Context) (port int, release func(), err error) {
 	const lowest, highest, tries = 10_000, 32_000, 100
 	for range tries {
 		port = lowest + rand.IntN(highest-lowest)
-		if release, err = isFree(ctx, fmt.Sprint("127.0.0.1:", port)); err == nil {
+		if release, err = reserve(ctx, fmt.Sprint("127.0.0.1:", port)); err == nil {
 			return port, release, nil
 		}
 	}
@@ -39,12 +43,12 @@ func (c *cluster) checkFree() error {
 		}
 		// The last run's node may need a moment to die.
 		for tries := 1; ; tries++ {
-			release, taken := isFree(c.ctx, a.Value)
+			release, taken := reserve(c.ctx, a.Value)
 			if taken == nil {
 				release()
 				break
 			} else if tries == 25 || wait.For(c.ctx, 20*time.Millisecond) != nil {
-				return errTaken{c.Spec.At(a.Line, "%w; end what uses that port, or take one from `ports`", taken)}
+				return c.portTaken(a.Line, taken)
 			}
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync/atomic"
 
 	"github.com/flakeodds/flakeodds/internal/partition/fault"
 	"github.com/flakeodds/flakeodds/internal/trials"
@@ -19,7 +18,7 @@ const replayTries = 3
 type Replay struct {
 	*Lab
 	Plan  Plan
-	Uncut atomic.Int32 // failures that came before the cut
+	Uncut int // failures that came before the cut
 
 	moments []int // the violations that may be the plan's, once a control has passed
 }
@@ -55,7 +54,7 @@ func (r *Replay) Trial(ctx context.Context, t *trials.Trial) (err error) {
 		switch t.Exit, t.Stdout, t.TimedOut = o.code, o.output, o.timedOut; {
 		case o.failed():
 			if t.Outcome, t.Why = trials.Failed, ""; !o.reached {
-				r.Uncut.Add(1)
+				r.Uncut++
 			}
 			return nil
 		case !o.reached:

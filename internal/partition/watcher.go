@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -88,7 +87,7 @@ func (w *watcher) look(ctx context.Context) state {
 func (w *watcher) watch(ctx context.Context) {
 	for {
 		// Under a cut, a node may change with no traffic at all.
-		if !w.reached || w.healed {
+		if !w.underCut() {
 			select {
 			case <-w.network.Arrivals:
 			case <-ctx.Done():
@@ -123,12 +122,15 @@ func (w *watcher) see(s state) {
 			}
 		}
 	}
-	if w.reached && !w.healed && !slices.Equal(w.current, w.counters[0].last) {
+	if w.underCut() && !slices.Equal(w.current, w.counters[0].last) {
 		if w.current, w.steps = w.counters[0].last, w.steps+1; w.steps == int(w.fault.Heal) {
 			w.heal()
-			w.healed = true
 		}
 	}
+}
+
+func (w *watcher) underCut() bool {
+	return w.reached && (w.fault.Heal == 0 || w.steps < int(w.fault.Heal))
 }
 
 func (w *watcher) cutAfter(ctx context.Context, delay time.Duration) {
@@ -161,7 +163,7 @@ func (w *watcher) end(ctx context.Context) error {
 			s := w.look(ctx)
 			unknown := slices.DeleteFunc(slices.Clone(c.Terms), func(term string) bool { _, ok := s[term]; return ok })
 			if len(unknown) > 0 {
-				return fmt.Errorf("%s: no probe gives %s; check the name, or mine the list again", cmp.Or(c.Where, strings.Join(c.Terms, " == ")), words.List(unknown, "or", 3))
+				return fmt.Errorf("%s: no probe gives %s; check the name, or mine the list again", cmp.Or(c.Where, c.String()), words.List(unknown, "or", 3))
 			}
 		}
 	}

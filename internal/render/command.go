@@ -25,6 +25,8 @@ func shellLine(args []string) string {
 
 func exactly(name string) string { return "^" + regexp.QuoteMeta(name) + "$" }
 
+func goFilter(name string) string { return strings.ReplaceAll(exactly(name), "/", "$/^") }
+
 var goTestName = regexp.MustCompile(`^(?:Test|Fuzz|Example)\S*$`)
 
 // GoTestArguments make `go test` run one test. A panic outside any test is
@@ -37,7 +39,7 @@ func GoTestArguments(t *analyzer.Test) []string {
 	if t.Name == "TestMain" || !goTestName.MatchString(t.Name) {
 		return []string{pkg}
 	}
-	return []string{"-run", strings.ReplaceAll(exactly(t.Name), "/", "$/^"), pkg}
+	return []string{"-run", goFilter(t.Name), pkg}
 }
 
 // recrashCommand waits for a test's panic.
@@ -54,7 +56,7 @@ func testCommand(t *analyzer.Test) []string {
 	method, _, _ := strings.Cut(strings.ReplaceAll(t.Name, "[", "("), "(")
 	switch t.Dialect {
 	case "gotestsum", "go-junit-report":
-		return append([]string{"go", "test", "-count=1"}, GoTestArguments(t)...)
+		return []string{"go", "test", "-count=1", "-run", goFilter(t.Name), t.Class}
 	case "pytest":
 		module, class := t.Class, ""
 		if at := strings.LastIndexByte(module, '.'); at > 0 && at+1 < len(module) && unicode.IsUpper(rune(module[at+1])) {

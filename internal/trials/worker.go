@@ -107,7 +107,7 @@ func (w *worker) run(ctx context.Context, number, variant int) (Trial, error) {
 	t.Skips = skipsIn(t.Stdout + t.Stderr)
 	if t.Why = WhyVoid(t.Exit, t.Stdout+t.Stderr, parseID(w.Test).Name); t.Why != "" {
 		t.Outcome = Void
-	} else if w.Replays() && t.Exit != 0 && !strings.Contains(t.Stderr, ReplayFailed) {
+	} else if t.Exit != 0 && w.Replays() && !strings.Contains(t.Stderr, ReplayFailed) {
 		t.Outcome, t.Why = Void, "it failed, but not under the plan's cut: "+lastError(t.Stderr)
 	}
 	if w.Reports != "" {
