@@ -15,6 +15,11 @@ var (
 	nodeWrappers = []string{"npm", "pnpm", "yarn"}
 )
 
+// IsNode reports whether the launcher is that of jest, vitest, mocha or node:test.
+func (l *Launcher) IsNode() bool {
+	return slices.Contains([]*Launcher{jestLauncher, vitestLauncher, mochaLauncher, nodeTestLauncher}, l)
+}
+
 // matchesNothing is a filter under which a runner loads its files, and reports every test as skipped.
 const matchesNothing = `^\b$`
 

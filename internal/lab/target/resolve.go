@@ -93,8 +93,8 @@ func (c Candidates) list(ctx context.Context, in *Checkout, t Target, places []r
 		for _, place := range some {
 			files = append(files, place.File)
 		}
-		launch := runner.LauncherOf(t.runner).List(t.job(in, runner.ReachSuite), files)
-		variant, err := t.variantOf(ctx, in, launch)
+		launch := runner.LauncherOf(t.runner).List(t.Job(in, runner.ReachSuite), files)
+		variant, err := t.VariantOf(ctx, in, launch)
 		if err != nil {
 			return nil, err
 		}

@@ -29,6 +29,9 @@ type Checkout struct {
 	// Check becomes that of each [trials.Variant] that runs here. It may be nil.
 	Check func(ctx context.Context, failure string) error
 
+	// original is the top of the work tree of which this checkout is a copy, or "".
+	original string
+
 	scratch string
 	// built holds the builds that have been made, as lines of shell.
 	built []string
@@ -62,8 +65,20 @@ func WorkTree(ctx context.Context, env []string) (c *Checkout, folder string, er
 // Close removes what was built. A folder that cannot be deleted changes no result, so it is left.
 func (c *Checkout) Close() { _ = os.RemoveAll(c.scratch) }
 
-// read returns the text of a file, or "" if it cannot be read.
-func (c *Checkout) read(file string) string {
+// Roots returns the folders from which the checkout's code may be loaded. A copy of the work tree shares
+// its dependencies, which may lead back to the same code there.
+func (c *Checkout) Roots() []string {
+	if c.original == "" {
+		return []string{c.Root}
+	}
+	return []string{c.Root, c.original}
+}
+
+// Reset undoes what trials have done to the checkout's files. It leaves the user's own work tree alone.
+func (c *Checkout) Reset(context.Context) error { return nil }
+
+// Read returns the text of a file, or "" if it cannot be read.
+func (c *Checkout) Read(file string) string {
 	content, _ := os.ReadFile(filepath.Join(c.Root, file))
 	return string(content)
 }
@@ -85,11 +100,15 @@ func (t Target) Selected() *analyzer.Test {
 	return &analyzer.Test{TestID: id, File: t.place.Test.File}
 }
 
-func (t Target) job(in *Checkout, reach runner.Reach) runner.Job {
+// Runner returns the name of the test's runner.
+func (t Target) Runner() string { return t.runner }
+
+// Job returns what the runner's launcher needs to know to run the test in a checkout.
+func (t Target) Job(in *Checkout, reach runner.Reach) runner.Job {
 	return runner.Job{
 		Place:   t.place,
 		Tree:    t.tree,
-		ReadOwn: in.read,
+		ReadOwn: in.Read,
 		Reach:   reach,
 		Program: t.command.args,
 		Env:     slices.Concat(in.UserEnv, t.command.env),
@@ -98,7 +117,7 @@ func (t Target) job(in *Checkout, reach runner.Reach) runner.Job {
 }
 
 func (t Target) launch(in *Checkout, reach runner.Reach) runner.Launch {
-	return runner.LauncherOf(t.runner).Launch(t.job(in, reach))
+	return runner.LauncherOf(t.runner).Launch(t.Job(in, reach))
 }
 
 // Command completes the user's options for the trials of this test.
@@ -123,10 +142,11 @@ func (t Target) Command(options trials.Command, in *Checkout) (trials.Command, e
 
 // Variant returns how to run the test in a checkout, and builds it there if that has not been done.
 func (t Target) Variant(ctx context.Context, in *Checkout, reach runner.Reach) (trials.Variant, error) {
-	return t.variantOf(ctx, in, t.launch(in, reach))
+	return t.VariantOf(ctx, in, t.launch(in, reach))
 }
 
-func (t Target) variantOf(ctx context.Context, in *Checkout, launch runner.Launch) (trials.Variant, error) {
+// VariantOf is like Variant, for a launch that the caller has made or changed.
+func (t Target) VariantOf(ctx context.Context, in *Checkout, launch runner.Launch) (trials.Variant, error) {
 	v := trials.Variant{Dir: filepath.Join(in.Root, launch.Dir), Env: t.envFor(in, launch), Reports: launch.Reports, Check: in.Check}
 	if _, err := os.Stat(v.Dir); err != nil {
 		return v, fmt.Errorf("%s has no folder %s, so it cannot run the test; keep the test in its place until the fix is proven",

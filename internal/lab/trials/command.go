@@ -1,6 +1,7 @@
 package trials
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -69,6 +70,8 @@ func (c Command) forTrial(trial int, v Variant) Command {
 		c.Args = v.Args
 		c.Reports = v.Reports
 	}
+
+	c.Timeout = cmp.Or(c.Timeout, v.Timeout)
 
 	number := strconv.Itoa(trial)
 	c.Env = slices.Concat(c.Env, replaceInEach(v.Env, Placeholder, number))

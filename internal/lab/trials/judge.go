@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/flakeodds/flakeodds/analyzer"
 	"github.com/flakeodds/flakeodds/internal/ingest/failure"
@@ -106,7 +107,7 @@ func (c Command) FailureOf(t Trial) analyzer.Failure {
 	const maxFailureText = 16 << 10
 	text := keepEnds(t.Stdout+t.Stderr, maxFailureText)
 	if t.TimedOut {
-		return failure.Describe("", fmt.Sprintf("timed out after %s", c.Timeout), text)
+		return failure.Describe("", fmt.Sprintf("timed out after %s", cmp.Or(c.Timeout, t.Elapsed().Round(time.Second))), text)
 	}
 
 	// A parent fails with its subtest, which has the reason.

@@ -67,6 +67,8 @@ type Trial struct {
 	Tests []TestResult `json:"-"`
 	// RanNoTest says that a void trial's command never got as far as a test. Only the log keeps such a trial.
 	RanNoTest bool `json:"-"`
+	// MissedTreatment says that a void trial passed, but without a part of what its hooks were to do to it.
+	MissedTreatment bool `json:"-"`
 	// Hung says that a void trial was ended, because it took far longer than any other and the series was over.
 	Hung bool `json:"hung,omitempty"`
 	// results holds the tests of the reports that the trial wrote.

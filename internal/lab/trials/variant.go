@@ -27,6 +27,11 @@ type Variant struct {
 	// Check, if set, is called after each trial with what it printed if it failed, and else with "".
 	// An error says that the variant is badly set up. It ends the series, and the trial does not count.
 	Check func(ctx context.Context, failure string) error
+	// Timeout, if set, is used where the command has none.
+	Timeout time.Duration
+	// Hooks may be nil. A variant that has them may also run several Copies of the command in each trial.
+	Hooks  Hooks
+	Copies int
 }
 
 func (v Variant) check(ctx context.Context, t *Trial) error {

@@ -62,6 +62,9 @@ func (w *worker) run(ctx context.Context, t *Trial, variant Variant) error {
 	if w.series.command.InProcess != nil {
 		return w.runInProcess(ctx, t)
 	}
+	if variant.Hooks != nil {
+		return w.runWithHooks(ctx, t, variant)
+	}
 	return w.runCommand(ctx, t, variant)
 }
 
@@ -182,7 +185,7 @@ func (w *worker) execute(ctx context.Context, t *Trial, command Command, variant
 	cmd.Stderr = w.stderr.file
 	cmd.Env = request.Env
 
-	err := w.runTimed(cmd, t)
+	err := w.runTimed(ctx, cmd, t, variant.Hooks)
 	t.Exit = cmd.ProcessState.ExitCode()
 	if cmd.ProcessState == nil {
 		t.markRanNoTest("the command cannot start (" + err.Error() + "); check its name, and that it may be executed")
@@ -207,10 +210,10 @@ func (w *worker) ownEnv(t *Trial) []string {
 }
 
 // runTimed runs a command, notes its times in the trial, and ends what it leaves in its process group.
-func (w *worker) runTimed(cmd *exec.Cmd, t *Trial) error {
+func (w *worker) runTimed(ctx context.Context, cmd *exec.Cmd, t *Trial, hooks Hooks) error {
 	t.Parallel = int(w.series.running.Add(1))
 	t.Start = time.Now()
-	err := cmd.Run()
+	err := runWatched(ctx, cmd, t, hooks)
 	ended := time.Now()
 	w.series.running.Add(-1)
 

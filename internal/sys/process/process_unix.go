@@ -19,6 +19,15 @@ func KillTree(p *os.Process) { _ = syscall.Kill(-p.Pid, syscall.SIGKILL) }
 // Interrupt asks a command's process group to end.
 func Interrupt(p *os.Process) { _ = syscall.Kill(-p.Pid, syscall.SIGINT) }
 
+// CanPause says that this system has [Pause] and [Resume].
+const CanPause = true
+
+// Pause stops a command's process group until [Resume] is called.
+func Pause(p *os.Process) { _ = syscall.Kill(-p.Pid, syscall.SIGSTOP) }
+
+// Resume lets a paused process group go on.
+func Resume(p *os.Process) { _ = syscall.Kill(-p.Pid, syscall.SIGCONT) }
+
 // SignalOf names the signal that ended a process, if one did.
 func SignalOf(state *os.ProcessState) string {
 	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {

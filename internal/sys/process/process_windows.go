@@ -23,6 +23,15 @@ func KillTree(p *os.Process) {
 // Interrupt kills the command, because Windows has no signal that asks one to end.
 func Interrupt(p *os.Process) { KillTree(p) }
 
+// CanPause is false, because Windows has no signal that stops a process.
+const CanPause = false
+
+// Pause does nothing on Windows.
+func Pause(*os.Process) {}
+
+// Resume does nothing on Windows.
+func Resume(*os.Process) {}
+
 // SignalOf returns "", because no signal ends a process on Windows.
 func SignalOf(*os.ProcessState) string { return "" }
 

@@ -1,0 +1,7 @@
+// Package golang applies treatments to Go's tests.
+package golang
+
+import "github.com/flakeodds/flakeodds/internal/lab/provoke/adapter"
+
+// New returns the adapter for a subject.
+func New(s adapter.Subject) (adapter.Adapter, error) { return adapter.Plain{Subject: s}, nil }

@@ -1,0 +1,163 @@
+// Package recipe describes how to make a flaky test fail on demand, and keeps that in a file.
+//
+// A recipe may come from anyone, so it holds only data: a test, and a [Treatment] whose every part is
+// checked as it is read. Package provoke applies a treatment, and package reproduce searches for one.
+package recipe
+
+import (
+	"time"
+
+	"github.com/flakeodds/flakeodds/analyzer"
+)
+
+// A Recipe is a test, and the treatment under which it fails.
+type Recipe struct {
+	Version int  `yaml:"version"`
+	Test    Test `yaml:"test"`
+	// NeedsCommand says that the test was run by the user's own command, which must be given again.
+	NeedsCommand bool  `yaml:"needs-command,omitempty"`
+	Cause        Cause `yaml:"cause"`
+	Treatment    `yaml:",inline"`
+	// PassesAfter is set for a test that fails by itself. It names the tests that must run first for it to pass.
+	PassesAfter []Test  `yaml:"passes-after,omitempty"`
+	Failure     Failure `yaml:"failure"`
+	// Commit is the one that was checked out when the recipe was found. With it, lines are followed as the code changes.
+	Commit string `yaml:"commit,omitempty"`
+}
+
+// Control returns how the test runs without the recipe, where it is expected to pass.
+func (r Recipe) Control() Treatment { return Treatment{After: r.PassesAfter} }
+
+// A Cause is the kind of thing that makes a test fail.
+type Cause string
+
+// The causes. They are part of the JSON output.
+const (
+	CausePlain       Cause = "plain"       // It fails often enough by itself.
+	CauseOrder       Cause = "order"       // It depends on another test.
+	CauseRepeat      Cause = "repeat"      // It fails after its own first run.
+	CauseSeed        Cause = "seed"        // It depends on a random or a hash seed.
+	CauseEnvironment Cause = "environment" // It depends on a variable or on the clock.
+	CauseLoad        Cause = "load"        // It fails beside copies of itself, or when its process is paused.
+	CauseTiming      Cause = "timing"      // It fails when a line is delayed, or under the race detector.
+)
+
+// A Test names one test, as its runner gives it.
+type Test struct {
+	Name  string `yaml:"name"`
+	Class string `yaml:"class,omitempty"`
+	Scope string `yaml:"scope,omitempty"`
+	// File is the test's file, from the top of the checkout, with forward slashes.
+	File string `yaml:"file,omitempty"`
+	// Titles are those of the enclosing blocks and then the test's own, where the runner selects tests by those.
+	Titles []string `yaml:"titles,omitempty,flow"`
+	// Runner is given only for the recipe's own test.
+	Runner string `yaml:"runner,omitempty"`
+}
+
+// ID returns the test's id.
+func (t Test) ID() analyzer.TestID {
+	return analyzer.TestID{Class: t.Class, Name: t.Name, Scope: t.Scope}
+}
+
+// Is reports whether two values name the same test.
+func (t Test) Is(other Test) bool { return t.ID() == other.ID() && t.File == other.File }
+
+// A Treatment is what is done to one trial of a test. The zero value runs the test alone, as it is.
+type Treatment struct {
+	// Env holds variables such as TZ and PYTHONHASHSEED. [IsSafeVariable] says which may be set.
+	Env map[string]string `yaml:"env,omitempty"`
+	// Gap is a pause before the trial.
+	Gap time.Duration `yaml:"gap,omitempty"`
+	// Copies is how many copies of the test run at once. The trial fails if any of them does.
+	Copies int `yaml:"copies,omitempty"`
+	// Pauses stop the test's processes now and then.
+	Pauses Pauses `yaml:"pauses,omitempty"`
+
+	// After lists the tests that run first, in this order. It may name a test several times, the recipe's own included.
+	After []Test `yaml:"after,omitempty"`
+	// Shuffle is the seed with which Go shuffles all the tests of the package.
+	Shuffle int `yaml:"shuffle,omitempty"`
+
+	// RandomSeed seeds the language's shared generator as the test starts. At 0 it is left alone.
+	RandomSeed int `yaml:"random-seed,omitempty"`
+	// Clock makes a boundary pass while the test runs.
+	Clock Clock `yaml:"clock,omitempty"`
+	// Race builds a Go test with the race detector.
+	Race bool `yaml:"race,omitempty"`
+
+	Delays []Delay `yaml:"delays,omitempty"`
+}
+
+// Pauses are stops of a whole process group. Each lasts up to For, and they are up to Every apart.
+type Pauses struct {
+	For   time.Duration `yaml:"for"`
+	Every time.Duration `yaml:"every"`
+}
+
+// A Clock stands just before a boundary as the test starts, and crosses it after one of the project's readings.
+type Clock struct {
+	Crosses Boundary `yaml:"crosses"`
+	// AfterReading counts the readings of the wall clock by the project's own code, from 1.
+	AfterReading int `yaml:"after-reading"`
+}
+
+// A Boundary is a moment at which a part of the date changes.
+type Boundary string
+
+// The boundaries.
+const (
+	Second   Boundary = "second"
+	Midnight Boundary = "midnight"
+)
+
+// A Delay holds a site up.
+type Delay struct {
+	Site `yaml:",inline"`
+	// By is how long each delay lasts.
+	By time.Duration `yaml:"by"`
+	// Times is how many of the site's first visits are delayed.
+	Times int `yaml:"times"`
+	// Source is the text of the site's line, without its indentation.
+	Source string `yaml:"source,omitempty"`
+}
+
+// A Site is a place in the project's own code at which a delay can be injected.
+type Site struct {
+	// File starts at the top of the checkout, and has forward slashes.
+	File  string `yaml:"file" json:"file"`
+	Line  int    `yaml:"line" json:"line"`
+	Point Point  `yaml:"point" json:"point"`
+	// Thread is empty where the language's sites do not tell threads apart.
+	Thread Thread `yaml:"thread,omitempty" json:"thread,omitempty"`
+}
+
+// A Point says where at its line a delay takes effect.
+type Point string
+
+// The points.
+const (
+	PointBefore Point = "before" // The thread sleeps before the line's operation.
+	PointAfter  Point = "after"  // The thread sleeps after it.
+	PointLate   Point = "late"   // The thread goes on, but the goroutine, timer or I/O that the line starts comes late.
+)
+
+// A Thread says which threads are delayed at a site.
+type Thread string
+
+// The kinds of threads.
+const (
+	MainThread   Thread = "main"
+	OtherThreads Thread = "other"
+)
+
+// A Failure is how a test fails under a recipe.
+type Failure struct {
+	Message string `yaml:"message"`
+	// File and Line are the place in the project at which it fails, if its text shows one. Source is that line's text.
+	File   string `yaml:"file,omitempty"`
+	Line   int    `yaml:"line,omitempty"`
+	Source string `yaml:"source,omitempty"`
+	// WasSeen says that the test has also failed in this way with no treatment, in the history or during the search.
+	WasSeen bool `yaml:"seen-without-recipe"`
+}
