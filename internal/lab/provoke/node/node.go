@@ -1,7 +1,65 @@
-// Package node applies treatments to the tests of Node's runners.
+// Package node applies treatments to the tests of jest, vitest, mocha and node:test.
+//
+// It starts from the command with which `flakeodds run` runs the test, and has Node load the files of the folder
+// helpers into that command's processes. They read the plan and write the notes that package adapter describes.
 package node
 
-import "github.com/flakeodds/flakeodds/internal/lab/provoke/adapter"
+import (
+	"context"
+	"embed"
+	"os"
+	"path/filepath"
 
-// New returns the adapter for a subject.
-func New(s adapter.Subject) (adapter.Adapter, error) { return adapter.Plain{Subject: s}, nil }
+	"github.com/flakeodds/flakeodds/internal/lab/provoke/adapter"
+	"github.com/flakeodds/flakeodds/internal/lab/trials"
+	"github.com/flakeodds/flakeodds/internal/runner"
+)
+
+//go:embed helpers
+var helpers embed.FS
+
+// An Adapter applies treatments to one test of one of Node's runners.
+type Adapter struct {
+	adapter.Subject
+	// order is what order.go keeps between trials.
+	order orderState
+}
+
+// New returns the adapter for a subject, and writes the helpers to the subject's scratch folder.
+func New(s adapter.Subject) (adapter.Adapter, error) {
+	return &Adapter{Subject: s}, os.CopyFS(s.Scratch, helpers)
+}
+
+// helper returns the absolute path of one of the helpers.
+func (a *Adapter) helper(name string) string { return filepath.Join(a.Scratch, "helpers", name) }
+
+// isRunBy reports whether the subject's runner is jest, vitest, mocha or node-test.
+func (a *Adapter) isRunBy(name string) bool {
+	return runner.LauncherOf(a.Target.Runner()) == runner.LauncherOf(name)
+}
+
+// launch returns the command that `flakeodds run` would use.
+func (a *Adapter) launch(reach runner.Reach) runner.Launch {
+	return runner.LauncherOf(a.Target.Runner()).Launch(a.Target.Job(a.In, reach))
+}
+
+// Abilities says which parts of a treatment the adapter can apply.
+func (a *Adapter) Abilities() adapter.Abilities {
+	return adapter.Abilities{Order: a.canOrder()}
+}
+
+// Variant returns how to run the subject under a plan.
+func (a *Adapter) Variant(ctx context.Context, plan adapter.Plan) (trials.Variant, error) {
+	launch := a.launch(runner.ReachTest)
+	if len(plan.After) > 0 {
+		var err error
+		launch, err = a.orderedLaunch(ctx, plan)
+		if err != nil {
+			return trials.Variant{}, err
+		}
+	}
+	return a.Target.VariantOf(ctx, a.In, launch)
+}
+
+// Complete adds to an observation what the trial shows beside its notes.
+func (a *Adapter) Complete(adapter.Plan, trials.Trial, *adapter.Observation) {}
