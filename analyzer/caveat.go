@@ -43,6 +43,11 @@ const (
 	CaveatMassFailure        = "mass-failure"        // Trials in mass failures are left out.
 	CaveatBreakage           = "breakage"            // Trials on commits that broke the test are left out.
 	CaveatAmbiguousName      = "ambiguous-name"      // Trials under a name that several tests may share are left out.
+	CaveatMarginWidened      = "margin-widened"      // A longer delay still provokes the failure.
+	CaveatSiteGone           = "site-gone"           // The line at which the failure was provoked is gone, or was not reached.
+	CaveatSearchUnfinished   = "search-unfinished"   // The search for another way to provoke the failure did not finish.
+	CaveatOtherFailure       = "other-failure"       // The provoked failure is unlike those on record.
+	CaveatUnseenFailure      = "unseen-failure"      // No failure is on record with which to compare the provoked one.
 )
 
 type caveats []Caveat

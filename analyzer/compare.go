@@ -33,6 +33,8 @@ type Samples struct {
 	// Provoked says that a paired run brought the failures about, as by a network fault,
 	// in a test that passes without it. Before then need not hold a pass.
 	Provoked bool
+	// Provocation describes a provoked pair, and may be nil.
+	Provocation *Provocation
 	// Edits is what the change does to the tests, such as adding a retry. It applies to each test that is named.
 	Edits []Edit
 }

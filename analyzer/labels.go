@@ -46,9 +46,11 @@ type Labels struct {
 	// Pair joins the two sides of a run that alternated old and new code.
 	Pair string `json:"pair,omitempty"`
 	Side Side   `json:"side,omitempty"`
-	// Provoked says that the pair's failures were brought about, as by a network
-	// fault, in a test that passes without it. Its base need never have passed.
+	// Provoked says that the failures were brought about, as by a network fault, in a test that passes without it.
+	// A provoked pair's base need never have passed. A provoked batch without a pair counts for nothing.
 	Provoked bool `json:"provoked,omitempty"`
+	// Provocation describes a provoked pair, and may be nil. Both sides carry the same one.
+	Provocation *Provocation `json:"provocation,omitempty"`
 }
 
 // A Side is one half of a paired run.

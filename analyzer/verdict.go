@@ -77,6 +77,8 @@ type Verdict struct {
 	// BaseBroken says that the test failed every time without the change, so it was broken
 	// there and no flake. It is false for a provoked pair, whose base is meant to fail.
 	BaseBroken bool
+	// Provocation is set if Before and After count provoked trials, which say nothing of the flake's own rate.
+	Provocation *Provocation
 
 	Caveats []Caveat
 }

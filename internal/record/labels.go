@@ -40,28 +40,29 @@ func Overlay(top, bottom analyzer.Labels) analyzer.Labels {
 	maps.Copy(conditions, bottom.Conditions)
 	maps.Copy(conditions, top.Conditions)
 	return analyzer.Labels{
-		Time:       cmp.Or(top.Time, bottom.Time),
-		Commit:     cmp.Or(top.Commit, bottom.Commit),
-		CommitTime: cmp.Or(top.CommitTime, bottom.CommitTime),
-		Parent:     cmp.Or(top.Parent, bottom.Parent),
-		Branch:     cmp.Or(top.Branch, bottom.Branch),
-		OnDefault:  top.OnDefault || bottom.OnDefault,
-		PR:         cmp.Or(top.PR, bottom.PR),
-		Head:       cmp.Or(top.Head, bottom.Head),
-		Base:       cmp.Or(top.Base, bottom.Base),
-		BaseTime:   cmp.Or(top.BaseTime, bottom.BaseTime),
-		BaseBranch: cmp.Or(top.BaseBranch, bottom.BaseBranch),
-		Fork:       top.Fork || bottom.Fork,
-		Workflow:   cmp.Or(top.Workflow, bottom.Workflow),
-		Run:        cmp.Or(top.Run, bottom.Run),
-		Attempt:    cmp.Or(top.Attempt, bottom.Attempt),
-		Folder:     cmp.Or(top.Folder, bottom.Folder),
-		Conditions: conditions,
-		Collector:  cmp.Or(top.Collector, bottom.Collector),
-		Gated:      top.Gated || bottom.Gated,
-		Pair:       cmp.Or(top.Pair, bottom.Pair),
-		Side:       cmp.Or(top.Side, bottom.Side),
-		Provoked:   top.Provoked || bottom.Provoked,
+		Time:        cmp.Or(top.Time, bottom.Time),
+		Commit:      cmp.Or(top.Commit, bottom.Commit),
+		CommitTime:  cmp.Or(top.CommitTime, bottom.CommitTime),
+		Parent:      cmp.Or(top.Parent, bottom.Parent),
+		Branch:      cmp.Or(top.Branch, bottom.Branch),
+		OnDefault:   top.OnDefault || bottom.OnDefault,
+		PR:          cmp.Or(top.PR, bottom.PR),
+		Head:        cmp.Or(top.Head, bottom.Head),
+		Base:        cmp.Or(top.Base, bottom.Base),
+		BaseTime:    cmp.Or(top.BaseTime, bottom.BaseTime),
+		BaseBranch:  cmp.Or(top.BaseBranch, bottom.BaseBranch),
+		Fork:        top.Fork || bottom.Fork,
+		Workflow:    cmp.Or(top.Workflow, bottom.Workflow),
+		Run:         cmp.Or(top.Run, bottom.Run),
+		Attempt:     cmp.Or(top.Attempt, bottom.Attempt),
+		Folder:      cmp.Or(top.Folder, bottom.Folder),
+		Conditions:  conditions,
+		Collector:   cmp.Or(top.Collector, bottom.Collector),
+		Gated:       top.Gated || bottom.Gated,
+		Pair:        cmp.Or(top.Pair, bottom.Pair),
+		Side:        cmp.Or(top.Side, bottom.Side),
+		Provoked:    top.Provoked || bottom.Provoked,
+		Provocation: cmp.Or(top.Provocation, bottom.Provocation),
 	}
 }
 
@@ -117,7 +118,13 @@ func ArtifactEntries(batches []reports.Batch, labels analyzer.Labels) []history.
 // A folder may say how its tests were run, but only GitHub says what they tested.
 func howItRan(batch reports.Batch) analyzer.Labels {
 	own := batch.Labels
-	return analyzer.Labels{Conditions: own.Conditions, Pair: own.Pair, Side: own.Side, Provoked: own.Provoked}
+	return analyzer.Labels{
+		Conditions:  own.Conditions,
+		Pair:        own.Pair,
+		Side:        own.Side,
+		Provoked:    own.Provoked,
+		Provocation: own.Provocation,
+	}
 }
 
 func withoutDigits(folder string) string {
