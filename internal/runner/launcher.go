@@ -62,6 +62,9 @@ type Job struct {
 	Reach   Reach
 	// Program is the user's test command, which takes the place of the runner's program. It is nil if there is none.
 	Program []string
+	// Suite holds the paths or patterns of the user's own command for the whole suite, from Dir, and SuiteFilter its options
+	// that select tests. A launch uses them at [ReachSuite], and so does a listing that is given no files.
+	Suite, SuiteFilter []string
 	// Env is the user's environment, with the variables of that command.
 	Env []string
 	// Scratch is an empty folder outside the checkout, for what a launch builds or reports. Its path is absolute.

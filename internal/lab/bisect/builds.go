@@ -4,10 +4,8 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 
-	"github.com/flakeodds/flakeodds/internal/lab/deps"
 	"github.com/flakeodds/flakeodds/internal/lab/target"
 	"github.com/flakeodds/flakeodds/internal/lab/trials"
 	"github.com/flakeodds/flakeodds/internal/lab/worktree"
@@ -64,7 +62,12 @@ func (s *session) buildOf(ctx context.Context, commit int) (*build, error) {
 // prepare makes a fresh checkout ready to run. The first one is the bad end's, from which the command is built if none was given.
 func (s *session) prepare(ctx context.Context, b *build) error {
 	var err error
-	b.checkout, err = target.Open(target.Checkout{Name: s.commits[b.commit].shortID(), Root: b.files.Root(), UserEnv: s.Command.Env})
+	b.checkout, err = target.Open(target.Checkout{
+		Name:        s.commits[b.commit].shortID(),
+		Root:        b.files.Root(),
+		UserEnv:     s.Command.Env,
+		IsThrowaway: true,
+	})
 	if err != nil {
 		return err
 	}
@@ -93,12 +96,11 @@ func (s *session) prepare(ctx context.Context, b *build) error {
 
 // findTest builds the command from the test's name.
 func (s *session) findTest(ctx context.Context, b *build) error {
-	candidates, err := target.Locate(target.TreeOf(ctx, b.checkout.Root, s.Command.Env), target.Query{
+	candidates, err := b.checkout.Locate(ctx, target.Query{
 		Text:     s.Command.Test,
 		Known:    s.Command.Known,
 		Commands: s.TestCommands,
 		Folder:   s.repository.Prefix(),
-		Where:    b.checkout.Name,
 	})
 	if err != nil {
 		return err
@@ -120,26 +122,15 @@ func (s *session) findTest(ctx context.Context, b *build) error {
 
 // provide gives a checkout its dependencies, and then runs the user's setup in it.
 func (s *session) provide(ctx context.Context, b *build) error {
-	provision, err := deps.Provide(ctx, deps.Request{
-		HeadRoot: s.repository.Root(),
-		BaseRoot: b.checkout.Root,
+	_, err := b.checkout.Provide(ctx, target.Supply{
+		WorkTree: s.repository.Root(),
+		Folder:   s.repository.Prefix(),
 		Dirs:     s.dirs,
 		Program:  s.program,
-		Env:      s.Command.Env,
-		HasSetup: s.Setup != "",
+		Setup:    s.Setup,
 		Log:      s.SetupLog,
 	})
-	if err != nil {
-		return err
-	}
-	userDir := filepath.Join(s.repository.Root(), s.repository.Prefix())
-	b.checkout.Env = slices.Concat(provision.BaseEnv, []string{trials.WorkTreeVariable + "=" + userDir})
-	b.checkout.Check = provision.Check
-
-	if err := b.checkout.SetUp(ctx, s.Setup, s.repository.Prefix(), s.SetupLog); err != nil {
-		return fmt.Errorf("--setup failed: %w", err)
-	}
-	return nil
+	return err
 }
 
 // addVariant adds a build to the series. The first one opens the series, since the command is known only then.

@@ -105,12 +105,8 @@ func (r *repetition) buildCommand(ctx context.Context) (*target.Checkout, error)
 	if err != nil {
 		return nil, err
 	}
-	query := target.Query{Text: r.Command.Test, Known: r.Command.Known, Commands: r.TestCommands, Folder: folder, Where: checkout.Name}
-	candidates, err := target.Locate(target.TreeOf(ctx, checkout.Root, r.Command.Env), query)
-	if err != nil {
-		return checkout, err
-	}
-	found, err := candidates.Resolve(ctx, checkout)
+	query := target.Query{Text: r.Command.Test, Known: r.Command.Known, Commands: r.TestCommands, Folder: folder}
+	found, err := target.Find(ctx, checkout, query)
 	if err != nil {
 		return checkout, err
 	}

@@ -27,6 +27,9 @@ import (
 // ErrNotFound says that a checkout has no test of that name.
 var ErrNotFound = errors.New("found no test")
 
+// ErrOwnCommand says that a query's suite command cannot be made to run one test, so it must run as it is.
+var ErrOwnCommand = errors.New("the command starts no runner that has the test")
+
 // A Query names a test.
 type Query struct {
 	// Text is the name as the user typed it.
@@ -35,9 +38,12 @@ type Query struct {
 	Known *analyzer.Test
 	// Commands are the lines of the setting test-command.
 	Commands []string
+	// Suite is the command that runs the test's whole suite, as the user typed it in Folder, or nil.
+	// It takes the place of Commands. If it does not start the test's runner, the error is [ErrOwnCommand] or [ErrNotFound].
+	Suite []string
 	// Folder is the user's folder, from the top of the checkout. It decides between namesakes.
 	Folder string
-	// Where names the checkout in messages, such as "the work tree".
+	// Where names the checkout in messages, such as "the work tree". [Find] takes the checkout's name if it is empty.
 	Where string
 }
 
@@ -82,6 +88,9 @@ func Locate(tree runner.Tree, q Query) (Candidates, error) {
 		return Candidates{}, q.notFound()
 	}
 
+	if q.Suite != nil {
+		return Candidates{}, ErrOwnCommand
+	}
 	for i := range projects {
 		command, err := commandFor(projects[i].runner, q.Commands)
 		if err != nil {

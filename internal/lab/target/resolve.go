@@ -22,6 +22,21 @@ const (
 	maxListingTime = 5 * time.Minute
 )
 
+// Find locates a test in a checkout whose dependencies are in place, and resolves it.
+func Find(ctx context.Context, in *Checkout, q Query) (Target, error) {
+	candidates, err := in.Locate(ctx, q)
+	if err != nil {
+		return Target{}, err
+	}
+	return candidates.Resolve(ctx, in)
+}
+
+// Locate finds where the checkout's files may declare a test.
+func (c *Checkout) Locate(ctx context.Context, q Query) (Candidates, error) {
+	q.Where = cmp.Or(q.Where, c.Name)
+	return Locate(TreeOf(ctx, c.Root, c.UserEnv), q)
+}
+
 // Resolve picks the one test that is meant. The checkout must be the one that was searched, with its dependencies in place.
 func (c Candidates) Resolve(ctx context.Context, in *Checkout) (Target, error) {
 	var found []Target

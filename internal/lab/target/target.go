@@ -13,75 +13,10 @@ import (
 
 	"github.com/flakeodds/flakeodds/analyzer"
 	"github.com/flakeodds/flakeodds/internal/lab/trials"
-	"github.com/flakeodds/flakeodds/internal/lab/worktree"
 	"github.com/flakeodds/flakeodds/internal/output/words"
 	"github.com/flakeodds/flakeodds/internal/runner"
 	"github.com/flakeodds/flakeodds/internal/sys/process"
 )
-
-// A Checkout is one copy of the project in which a test runs.
-type Checkout struct {
-	// Name stands for the checkout in messages, such as "the base".
-	Name string
-	Root string
-	// UserEnv is the user's environment, and Env what this checkout adds to it.
-	UserEnv, Env []string
-	// Check becomes that of each [trials.Variant] that runs here. It may be nil.
-	Check func(ctx context.Context, failure string) error
-
-	// original is the top of the work tree of which this checkout is a copy, or "".
-	original string
-
-	scratch string
-	// built holds the builds that have been made, as lines of shell.
-	built []string
-}
-
-// Open gives a checkout a folder for what is built from it. The caller must close it.
-func Open(c Checkout) (*Checkout, error) {
-	scratch, err := os.MkdirTemp("", "flakeodds-build-")
-	if err != nil {
-		return nil, err
-	}
-	c.scratch, err = filepath.Abs(scratch)
-	return &c, err
-}
-
-// WorkTree opens the work tree that holds the current folder, and returns that folder's path in it.
-// Outside a repository, the current folder is taken for the top.
-func WorkTree(ctx context.Context, env []string) (c *Checkout, folder string, err error) {
-	root, err := os.Getwd()
-	if err != nil {
-		return nil, "", err
-	}
-	if repository, err := worktree.Find(ctx, "", env); err == nil {
-		root = repository.Root()
-		folder = repository.Prefix()
-	}
-	c, err = Open(Checkout{Name: "the work tree", Root: root, UserEnv: env})
-	return c, folder, err
-}
-
-// Close removes what was built. A folder that cannot be deleted changes no result, so it is left.
-func (c *Checkout) Close() { _ = os.RemoveAll(c.scratch) }
-
-// Roots returns the folders from which the checkout's code may be loaded. A copy of the work tree shares
-// its dependencies, which may lead back to the same code there.
-func (c *Checkout) Roots() []string {
-	if c.original == "" {
-		return []string{c.Root}
-	}
-	return []string{c.Root, c.original}
-}
-
-// Reset undoes what trials have done to the checkout's files. It leaves the user's own work tree alone.
-func (c *Checkout) Reset(context.Context) error { return nil }
-
-// Read returns the text of a file, or "" if it cannot be read.
-func (c *Checkout) Read(file string) string {
-	content, _ := os.ReadFile(filepath.Join(c.Root, file))
-	return string(content)
-}
 
 // A Target is one test, and how to run it in any checkout of its project.
 type Target struct {

@@ -1,5 +1,5 @@
 // Package worktree checks another commit out beside the user's work tree, so that an
-// experiment can run old code.
+// experiment can run old code. [Copy] copies the work tree itself, and a [Snapshot] undoes what trials do to either.
 //
 // A checkout is a repository of its own that borrows the user's objects. Unlike `git
 // worktree add`, it writes nothing into the user's repository, so nothing is left
@@ -60,7 +60,7 @@ type Checkout struct {
 func (c Checkout) Root() string { return c.root }
 
 // Remove deletes the checkout. A folder that cannot be deleted changes no result, so it is left.
-func (c Checkout) Remove() { _ = os.RemoveAll(c.root) }
+func (c Checkout) Remove() { _ = removeAll(c.root) }
 
 // CheckOut checks a revision out. The caller must remove the checkout.
 func (r Repository) CheckOut(ctx context.Context, revision string) (Checkout, error) {
@@ -69,11 +69,7 @@ func (r Repository) CheckOut(ctx context.Context, revision string) (Checkout, er
 		return Checkout{}, fmt.Errorf("%s: %w", revision, ErrNoCommit)
 	}
 
-	// Beside the work tree, relative paths such as ../lib keep working.
-	root, err := os.MkdirTemp(filepath.Dir(r.root), "flakeodds-base-")
-	if err != nil {
-		root, err = os.MkdirTemp("", "flakeodds-base-")
-	}
+	root, err := folderBeside(r.root, "flakeodds-base-")
 	if err != nil {
 		return Checkout{}, err
 	}
@@ -114,11 +110,8 @@ func storeOf(ctx context.Context, git gitcmd.Git) (store, error) {
 
 // checkOut checks one of the store's commits out in dir. userDir is the user's own work tree of that repository.
 func (s store) checkOut(ctx context.Context, git gitcmd.Git, commit, dir, userDir string) error {
-	git, err := initRepository(ctx, git, dir, s.format)
+	git, err := s.lend(ctx, git, dir)
 	if err != nil {
-		return err
-	}
-	if err := os.WriteFile(filepath.Join(dir, ".git", "objects", "info", "alternates"), []byte(s.objects+"\n"), 0o644); err != nil {
 		return err
 	}
 	// The clone is shallow because the user's own may lack the commit's parents.
@@ -130,6 +123,15 @@ func (s store) checkOut(ctx context.Context, git gitcmd.Git, commit, dir, userDi
 		return err
 	}
 	return superproject{git: git, userGitDir: s.gitDir, userDir: userDir}.checkOutSubmodules(ctx)
+}
+
+// lend makes dir an empty repository that borrows the store's objects, and returns a Git that works in it.
+func (s store) lend(ctx context.Context, git gitcmd.Git, dir string) (gitcmd.Git, error) {
+	git, err := initRepository(ctx, git, dir, s.format)
+	if err != nil {
+		return git, err
+	}
+	return git, os.WriteFile(filepath.Join(dir, ".git", "objects", "info", "alternates"), []byte(s.objects+"\n"), 0o644)
 }
 
 // initRepository makes an empty repository in dir, and returns a Git that works in it.
