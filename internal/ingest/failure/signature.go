@@ -18,7 +18,7 @@ const (
 // so a change here makes known failures look new.
 func signature(kind, message, body string) string {
 	first, _, _ := strings.Cut(message, "\n")
-	parts := slices.Concat([]string{kind}, stableWords(first), topFrames(body))
+	parts := slices.Concat([]string{kind}, StableWords(first), topFrames(body))
 	if len(parts) == 1 && kind == "" {
 		return ""
 	}
@@ -26,9 +26,9 @@ func signature(kind, message, body string) string {
 	return hex.EncodeToString(sum[:5])
 }
 
-// stableWords returns a line's words without those that vary: anything with a digit
+// StableWords returns a line's words without those that vary: anything with a digit
 // (addresses, ports, ids, times, line numbers), and the drive and folders of a path.
-func stableWords(line string) []string {
+func StableWords(line string) []string {
 	var kept []string
 	for field := range strings.FieldsFuncSeq(line, separatesWords) {
 		word := withoutFolders(field)

@@ -153,6 +153,7 @@ func (p *Provoker) variantOf(ctx context.Context, plan adapter.Plan) (trials.Var
 		v.Env = append(v.Env, name+"="+plan.Env[name])
 	}
 	v.Gap = plan.Gap
+	v.Timeout = plan.Timeout
 	v.Copies = plan.Copies
 	v.Hooks = h
 	return v, nil

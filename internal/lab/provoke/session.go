@@ -53,7 +53,7 @@ func (s *Session) Try(ctx context.Context, plan adapter.Plan, timeout time.Durat
 	if err != nil {
 		return Attempt{}, cmp.Or(context.Cause(ctx), err)
 	}
-	variant.Timeout = timeout
+	variant.Timeout = cmp.Or(variant.Timeout, timeout)
 	if err := s.series.Restart([]trials.Variant{variant}); err != nil {
 		return Attempt{}, err
 	}

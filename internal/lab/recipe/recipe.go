@@ -5,6 +5,7 @@
 package recipe
 
 import (
+	"slices"
 	"time"
 
 	"github.com/flakeodds/flakeodds/analyzer"
@@ -25,8 +26,13 @@ type Recipe struct {
 	Commit string `yaml:"commit,omitempty"`
 }
 
+// Known returns the recipe's test in the form by which a checkout is searched for it.
+func (r Recipe) Known() *analyzer.Test {
+	return &analyzer.Test{TestID: r.Test.ID(), File: r.Test.File, Dialect: r.Test.Runner}
+}
+
 // Control returns how the test runs without the recipe, where it is expected to pass.
-func (r Recipe) Control() Treatment { return Treatment{After: r.PassesAfter} }
+func (r Recipe) Control() Treatment { return Treatment{After: r.PassesAfter, Timeout: r.Timeout} }
 
 // A Cause is the kind of thing that makes a test fail.
 type Cause string
@@ -71,6 +77,8 @@ type Treatment struct {
 	Gap time.Duration `yaml:"gap,omitempty"`
 	// Copies is how many copies of the test run at once. The trial fails if any of them does.
 	Copies int `yaml:"copies,omitempty"`
+	// Timeout ends a trial as a failure. It is set if the test fails by hanging.
+	Timeout time.Duration `yaml:"timeout,omitempty"`
 	// Pauses stop the test's processes now and then.
 	Pauses Pauses `yaml:"pauses,omitempty"`
 
@@ -87,6 +95,39 @@ type Treatment struct {
 	Race bool `yaml:"race,omitempty"`
 
 	Delays []Delay `yaml:"delays,omitempty"`
+}
+
+// Cause returns the kind of a treatment of a test. If it has parts of several kinds, the most telling one decides.
+func (t Treatment) Cause(of Test) Cause {
+	isOther := func(before Test) bool { return !before.Is(of) }
+	switch {
+	case len(t.Delays) > 0 || t.Race:
+		return CauseTiming
+	case slices.ContainsFunc(t.After, isOther):
+		return CauseOrder
+	case len(t.After) > 0:
+		return CauseRepeat
+	case t.RandomSeed != 0 || t.Shuffle != 0 || t.Env[HashSeedVariable] != "":
+		return CauseSeed
+	case t.Copies > 1 || t.Pauses.For > 0:
+		return CauseLoad
+	case len(t.Env) > 0 || t.Gap > 0 || t.Clock.Crosses != "":
+		return CauseEnvironment
+	default:
+		return CausePlain
+	}
+}
+
+// HashSeedVariable fixes the order of Python's sets.
+const HashSeedVariable = "PYTHONHASHSEED"
+
+// LongestDelay returns the longest of a treatment's delays, or 0 if it has none.
+func (t Treatment) LongestDelay() time.Duration {
+	var longest time.Duration
+	for _, d := range t.Delays {
+		longest = max(longest, d.By)
+	}
+	return longest
 }
 
 // Pauses are stops of a whole process group. Each lasts up to For, and they are up to Every apart.
@@ -150,14 +191,3 @@ const (
 	MainThread   Thread = "main"
 	OtherThreads Thread = "other"
 )
-
-// A Failure is how a test fails under a recipe.
-type Failure struct {
-	Message string `yaml:"message"`
-	// File and Line are the place in the project at which it fails, if its text shows one. Source is that line's text.
-	File   string `yaml:"file,omitempty"`
-	Line   int    `yaml:"line,omitempty"`
-	Source string `yaml:"source,omitempty"`
-	// WasSeen says that the test has also failed in this way with no treatment, in the history or during the search.
-	WasSeen bool `yaml:"seen-without-recipe"`
-}
