@@ -98,7 +98,7 @@ func TestOnlyAReplayThatEndsInGoodOrderProvesAnything(t *testing.T) {
 		"a void trial": {result: run.Result{Fraction: failed, Notes: problem}, want: trials.Void},
 		"Ctrl-C":       {result: run.Result{Method: trials.Method{Interrupted: true}}, want: trials.Void},
 	} {
-		if got, _ := (Replayed{Result: c.result}).asProvocation(c.err); got != c.want {
+		if got, _ := (Replayed{Result: c.result}).outcome(c.err); got != c.want {
 			t.Errorf("%s is %s, want %s", name, got, c.want)
 		}
 	}

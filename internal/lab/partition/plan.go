@@ -121,6 +121,19 @@ func readPlan(path string) (Plan, error) {
 	return p, nil
 }
 
+// IsPlan reports whether a file is meant as a plan, though it may have mistakes.
+func IsPlan(path string) bool {
+	text, _ := os.ReadFile(path) // What cannot be read is no plan.
+	var header struct{ Format int }
+	return yaml.Unmarshal(text, &header) == nil && header.Format > 0
+}
+
+// TestOf returns the id under which the trials of a plan's file are recorded.
+func TestOf(path string) (string, error) {
+	plan, err := readPlan(path)
+	return plan.testID(), err
+}
+
 func (p Plan) hasOneMoment() bool {
 	hasMessage := p.Message > 0
 	hasTime := p.AfterMs > 0

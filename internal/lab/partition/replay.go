@@ -18,6 +18,9 @@ import (
 // DefaultReplays is how many trials a replay makes, unless it is told otherwise.
 const DefaultReplays = 20
 
+// cause is what a verdict names as the cause of the failures that a plan provokes.
+const cause = "network"
+
 // ReplayOptions describe one use of Replay.
 type ReplayOptions struct {
 	PlanFile string
@@ -58,12 +61,19 @@ func Replay(ctx context.Context, o ReplayOptions) (Replayed, error) {
 	o.Env = trials.EnvForChildren(o.Env)
 
 	replayed, err := replay(ctx, o)
-	outcome, why := replayed.asProvocation(err)
-	return replayed, errors.Join(err, announcement.End(replayed.PlanID, outcome, why))
+	ended := trials.Provocation{
+		Name:           replayed.PlanID,
+		Cause:          cause,
+		Where:          []string{replayed.Fault.Cut},
+		Controls:       replayed.controls.Trials(),
+		FailedControls: replayed.controls.Failed,
+	}
+	ended.Outcome, ended.Why = replayed.outcome(err)
+	return replayed, errors.Join(err, announcement.End(ended))
 }
 
-// asProvocation sums a replay up for the trial that ran it. Only one that ended in good order proves anything.
-func (r Replayed) asProvocation(err error) (outcome trials.Outcome, why string) {
+// outcome sums a replay up for the trial that ran it. Only one that ended in good order proves anything.
+func (r Replayed) outcome(err error) (outcome trials.Outcome, why string) {
 	switch {
 	case err != nil:
 		return trials.Void, err.Error()
@@ -107,7 +117,7 @@ func replay(ctx context.Context, o ReplayOptions) (Replayed, error) {
 		Progress:  o.Progress,
 	})
 	measured.Notes.Warnings = r.allWarnings()
-	return Replayed{Result: measured, Fault: r.plan.Fault, PlanID: r.plan.testID()}, err
+	return Replayed{Result: measured, Fault: r.plan.Fault, PlanID: r.plan.testID(), controls: r.controls}, err
 }
 
 // commandLine returns the command that repeats this replay.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/flakeodds/flakeodds/analyzer"
 	"github.com/flakeodds/flakeodds/internal/ingest/reports"
 	"github.com/flakeodds/flakeodds/internal/lab/partition/fault"
 	"github.com/flakeodds/flakeodds/internal/lab/trials"
@@ -22,6 +23,8 @@ type replayer struct {
 	plan Plan
 	// violations are those that may be the plan's own. They are known once a control has passed.
 	violations []int
+	// controls counts the runs with no fault.
+	controls analyzer.Tally
 	// uncutFailures is how many failures came before the cut.
 	uncutFailures int
 }
@@ -125,9 +128,11 @@ func (r *replayer) findViolations(ctx context.Context) ([]int, error) {
 			return nil, err
 		}
 		if o.failed() {
+			r.controls.Failed++
 			lastFailure = o.err()
 			continue
 		}
+		r.controls.Passed++
 		controls = append(controls, o)
 		if r.plan.Violations == 0 || typicalViolations(controls, r.plan.Invariant) == r.plan.Violations {
 			return []int{r.plan.Violation}, nil

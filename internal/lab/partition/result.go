@@ -89,4 +89,6 @@ type Replayed struct {
 	Fault fault.Fault
 	// PlanID names the cluster's file and the fault.
 	PlanID string
+	// controls counts the runs with no fault.
+	controls analyzer.Tally
 }

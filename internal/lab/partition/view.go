@@ -3,6 +3,7 @@ package partition
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/flakeodds/flakeodds/internal/lab/run"
 	"github.com/flakeodds/flakeodds/internal/output/doc"
@@ -100,6 +101,14 @@ func (e Explored) JSON(o *doc.Object) {
 	doc.Items(o, "plans", e.Plans, func(p *TriedPlan) *TriedPlan { return p })
 }
 
+// proofCommand returns the command that proves a fix. Only a replay can be told of another cluster file.
+func (r Replayed) proofCommand() string {
+	if slices.Contains(r.Method.Command, "--file") {
+		return "flakeodds prove --base main -- " + words.Shell(r.Method.Command)
+	}
+	return "flakeodds prove --base main --recipe " + words.Shell(r.Method.Command[len(r.Method.Command)-1:])
+}
+
 // Document gives the plan's fraction, its failures, and the command that proves a fix.
 func (r Replayed) Document() doc.Document {
 	var d doc.Document
@@ -114,7 +123,7 @@ func (r Replayed) Document() doc.Document {
 		d.Say("It was stopped early.")
 	}
 	if r.AnyFailed() {
-		command := "flakeodds prove --base main -- " + words.Shell(r.Method.Command)
+		command := r.proofCommand()
 		d.Add(doc.Paragraph{Lead: "To prove a fix:", Body: words.Code(command)})
 	}
 	return d

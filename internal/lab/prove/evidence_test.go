@@ -14,6 +14,11 @@ func tally(failed, trials int) analyzer.Tally {
 	return analyzer.Tally{Failed: failed, Passed: trials - failed}
 }
 
+// provoked returns the evidence of three arms.
+func provoked(control, base, head analyzer.Tally) evidence {
+	return evidence{provoked: true, control: control, base: base, head: head}
+}
+
 func TestWhenAProofStopsAndWhatItSays(t *testing.T) {
 	retry := []analyzer.Edit{{Kind: analyzer.EditMasks}}
 	withVoid := analyzer.Tally{Passed: 50, Skipped: 1}
@@ -35,13 +40,18 @@ func TestWhenAProofStopsAndWhatItSays(t *testing.T) {
 		"the base only fails":              {evidence{base: tally(10, 10), head: tally(0, 9)}, true, analyzer.NoBaseline, BaseBroken},
 		"a void trial of the head":         {evidence{base: tally(5, 50), head: withVoid}, false, analyzer.NotRun, HeadVoid},
 
-		"provoked five times": {evidence{base: tally(5, 5), head: tally(0, 5), provoked: true}, true, analyzer.Fixed, NoObstacle},
+		"provoked five times": {provoked(tally(0, 5), tally(5, 5), tally(0, 5)), true, analyzer.Fixed, NoObstacle},
 		"provoked four times": {
-			evidence{base: tally(4, 4), head: tally(0, 4), provoked: true}, false, analyzer.NoBaseline, ProvocationTooWeak,
+			provoked(tally(0, 4), tally(4, 4), tally(0, 4)), false, analyzer.NoBaseline, ProvocationTooWeak,
 		},
-		"provoked on both sides": {evidence{base: tally(1, 1), head: tally(1, 1), provoked: true}, true, analyzer.Refuted, NoObstacle},
+		"provoked on both sides": {provoked(tally(0, 1), tally(1, 1), tally(1, 1)), true, analyzer.Refuted, NoObstacle},
+		"a weak provocation":     {provoked(tally(0, 9), tally(5, 9), tally(0, 9)), false, analyzer.Fixed, NoObstacle},
+		"a control that fails":   {provoked(tally(2, 5), tally(5, 5), tally(0, 5)), false, analyzer.Fixed, NoObstacle},
+		"a control that flakes":  {provoked(tally(2, 8), tally(8, 8), tally(0, 8)), true, analyzer.Fixed, NoObstacle},
+		"a new test":             {evidence{base: tally(5, 5), head: tally(0, 5), isNewTest: true}, true, analyzer.Fixed, NoObstacle},
+		"a new test that flakes": {evidence{base: tally(5, 6), head: tally(0, 6), isNewTest: true}, false, analyzer.Fixed, NoObstacle},
 		"provoked, with a void trial": {
-			evidence{base: tally(5, 5), head: withVoid, provoked: true}, false, analyzer.NotRun, HeadNotProvoked,
+			provoked(tally(0, 5), tally(5, 5), withVoid), false, analyzer.NotRun, HeadNotProvoked,
 		},
 	} {
 		verdict := c.evidence.verdict(usualAnalysis)

@@ -151,3 +151,15 @@ func TestTheCaveatsOfAProof(t *testing.T) {
 		})
 	}
 }
+
+func TestAProofThatIsKilledLeavesNoTrials(t *testing.T) {
+	const report = `report() { echo "<testsuite><testcase name='A'>$1</testcase></testsuite>" >junit.xml; }; `
+	o := project(t, report+"if "+everyThird+"; then report; else report '<failure/>'; fi", report+"report")
+	o.Command.Reports = "junit.xml"
+	// The folder is as a kill would leave it after each trial.
+	o.Progress = func(_, _ analyzer.Tally) { wantNoTrials(t, o) }
+
+	if got := answer(t, o); !strings.Contains(got, "is fixed") || !strings.Contains(sideFiles(t, o, "head"), "<testcase") {
+		t.Errorf("the proof that ends by itself should leave its reports, and says:\n%s", got)
+	}
+}

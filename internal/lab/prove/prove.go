@@ -71,6 +71,10 @@ type Options struct {
 	// Seed decides the order within each pair of trials. At 0, one is drawn.
 	Seed     int
 	Analysis analyzer.Options
+	// Reproduces lets a proof by name search the base for a recipe, if the base fails too seldom by itself.
+	Reproduces bool
+	// Recorded are the test's failures on record. A recipe must bring about one of them, if there are any.
+	Recorded []analyzer.Failure
 	// Progress is called after each trial, with the counts so far.
 	Progress func(base, head analyzer.Tally)
 	// Tell receives a line on each step that is no trial. It may be nil.
@@ -176,7 +180,10 @@ func (p *proof) run(ctx context.Context) error {
 	if err := p.settle(); err != nil {
 		return err
 	}
-	return p.refusal()
+	if err := p.refusal(); err != nil {
+		return err
+	}
+	return p.label()
 }
 
 // refusal returns why the trials allow no verdict at all, or nil.
@@ -186,8 +193,17 @@ func (p *proof) refusal() error {
 		return fmt.Errorf("on the %s, %w", void.Side, p.series.VoidError())
 	}
 
+	e := p.evidence()
+	verdict := e.verdict(p.Analysis)
+	outcome := verdict.Outcome
+	isBroken := e.provoked && e.mayBeBroken() && e.control.Failed > 0
+	if isBroken || outcome == analyzer.Fixed && e.isLikeControl(verdict) {
+		return fmt.Errorf("the base failed %d of %d trials under %s, and %d of %d without it, so that is not shown to be the cause; "+
+			"if the test fails often by itself, prove it with --test alone, and if it always fails, a fresh checkout may need --setup",
+			e.base.Failed, e.base.Trials(), p.provocations.kind, e.control.Failed, e.control.Trials())
+	}
+
 	// Passes that prove nothing yet would still add up with those of another proof.
-	outcome := p.evidence().verdict(p.Analysis).Outcome
 	if p.sameCode && (outcome == analyzer.Fixed || outcome == analyzer.Unproven) {
 		return fmt.Errorf("only the base failed, but the work tree has the same code as %s, "+
 			"so that is chance or an ignored file and no fix; check --base", p.Base)
@@ -299,10 +315,33 @@ func (p *proof) settle() error {
 			return err
 		}
 	}
-	if p.evidence().needsNoBasePass() {
-		return p.series.LabelProvoked()
-	}
 	return nil
+}
+
+// label tells the Action how a provoked proof ended. Unless that is with an answer, the head's passes leave the folder.
+func (p *proof) label() error {
+	e := p.evidence()
+	if !e.isProvoked() {
+		if e.needsNoBasePass() {
+			return p.series.LabelProvoked(nil)
+		}
+		return nil
+	}
+
+	if outcome := e.verdict(p.Analysis).Outcome; outcome != analyzer.Fixed && outcome != analyzer.Refuted {
+		if err := p.series.Withhold(head); err != nil {
+			return err
+		}
+	}
+	return p.series.LabelProvoked(e.how)
+}
+
+// provocation describes how the base is made to fail, or returns nil if that is not known.
+func (p *proof) provocation() *analyzer.Provocation {
+	if p.provocations.how.Cause == "" {
+		return nil
+	}
+	return new(p.provocations.how)
 }
 
 func (p *proof) evidence() evidence {
@@ -311,6 +350,8 @@ func (p *proof) evidence() evidence {
 		base:        p.series.Tally(base),
 		head:        p.series.Tally(head),
 		provoked:    p.provocations.provoked,
+		control:     p.provocations.control,
+		how:         p.provocation(),
 		passesAlone: p.passesAlone,
 		edits:       p.diff.editsTo(p.testsInQuestion()),
 	}

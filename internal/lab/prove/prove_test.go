@@ -19,9 +19,10 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// provoke is a function of sh that does what a provoking command does: `provoke NAME OUTCOME`.
-const provoke = `provoke() {
-  echo '{"id":"'$1'","kind":"the cut","name":"'$1'","outcome":"'$2'"}' >>$FLAKEODDS_PROVOCATIONS
+// provokeInShell is a function of sh that does what a provoking command does: `provoke NAME OUTCOME [FAILED_CONTROLS]`.
+const provokeInShell = `provoke() {
+  echo '{"id":"'$1'","kind":"the cut","name":"'$1'","cause":"network","failed_controls":'${3:-0}',"outcome":"'$2'"}' \
+    >>$FLAKEODDS_PROVOCATIONS
   [ $2 = passed ]
 }; `
 
@@ -38,7 +39,7 @@ func project(t *testing.T, baseScript, headScript string) Options {
 	must(t, os.WriteFile("job", []byte(headScript), 0o644))
 
 	return Options{
-		Command:  trials.Command{Args: []string{"sh", "-c", provoke + ". ./job"}, Env: hubtest.Env(), Out: t.TempDir()},
+		Command:  trials.Command{Args: []string{"sh", "-c", provokeInShell + ". ./job"}, Env: hubtest.Env(), Out: t.TempDir()},
 		Base:     "main",
 		SetupLog: io.Discard,
 		Trials:   30,
@@ -94,9 +95,10 @@ func TestProve(t *testing.T) {
 		"a new test that jest filters out": {base: twoPassInJest, head: "echo 'Tests: 1 skipped, 2 passed'", says: "is fixed"},
 		"a test that jest skips":           {base: twoPassInJest, head: "echo 'Tests: 1 skipped, 1 passed'", says: "skips more tests"},
 
-		"a provoked fix":  {base: "provoke a failed", head: "provoke a passed", says: "is fixed: 5 passes", provoked: true},
-		"provoked, twice": {base: "provoke a failed", head: "provoke a passed && provoke b passed", says: "is fixed", provoked: true},
-		"still provoked":  {base: "provoke a failed", head: "provoke a failed # edited", says: "is not fixed", provoked: true},
+		"a provoked fix":    {base: "provoke a failed", head: "provoke a passed", says: "is fixed: 5 passes", provoked: true},
+		"provoked, twice":   {base: "provoke a failed", head: "provoke a passed && provoke b passed", says: "is fixed", provoked: true},
+		"a failing control": {base: "provoke a failed 1", head: "provoke a passed", says: "and 10 of 10 without it"},
+		"still provoked":    {base: "provoke a failed", head: "provoke a failed # edited", says: "is not fixed", provoked: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			o := project(t, c.base, c.head)

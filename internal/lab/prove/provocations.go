@@ -3,6 +3,7 @@ package prove
 import (
 	"slices"
 
+	"github.com/flakeodds/flakeodds/analyzer"
 	"github.com/flakeodds/flakeodds/internal/lab/trials"
 )
 
@@ -15,6 +16,10 @@ type provocationCheck struct {
 	// kind is that of the first provocation that any trial told of.
 	kind     string
 	provoked bool
+	// how describes the first provocation under which the base failed, or until then the first of all.
+	how analyzer.Provocation
+	// control counts the base's runs without a provocation.
+	control analyzer.Tally
 	// unprovoked has each side's first trial that passed or failed with no provocation.
 	unprovoked [2]*trials.Trial
 	// failedOnBase names the provocations under which the base has failed.
@@ -43,15 +48,36 @@ func (c *provocationCheck) add(t trials.Trial) {
 	if !c.provoked {
 		c.provoked = true
 		c.kind = t.Provocations[0].Kind
+		c.how = describe(t.Provocations[0])
 	}
 	if t.Outcome == trials.Passed {
 		c.passes = append(c.passes, t)
 	}
-	for _, p := range t.Provocations {
-		if t.Variant == base && p.Outcome == trials.Failed && !slices.Contains(c.failedOnBase, p.Name) {
-			c.failedOnBase = append(c.failedOnBase, p.Name)
+	if t.Variant == base {
+		for _, p := range t.Provocations {
+			c.addOfBase(p)
 		}
 	}
+}
+
+func (c *provocationCheck) addOfBase(p trials.Provocation) {
+	if p.Outcome == trials.Void {
+		return
+	}
+	// The replay of an earlier release counts no controls, but has no result unless one has passed.
+	controls := max(1, p.Controls)
+	c.control = c.control.Plus(analyzer.Tally{Passed: controls - p.FailedControls, Failed: p.FailedControls})
+
+	if p.Outcome == trials.Failed && !slices.Contains(c.failedOnBase, p.Name) {
+		if len(c.failedOnBase) == 0 {
+			c.how = describe(p)
+		}
+		c.failedOnBase = append(c.failedOnBase, p.Name)
+	}
+}
+
+func describe(p trials.Provocation) analyzer.Provocation {
+	return analyzer.Provocation{Cause: p.Cause, Where: p.Where}
 }
 
 // objections returns what is wrong with the trials so far. A proof that provokes nothing has none.

@@ -18,8 +18,10 @@ import (
 
 // An output is a folder that `record` and the Action accept. It holds the log, and a batch for each variant.
 type output struct {
-	dir     string
-	log     *os.File
+	dir string
+	log *os.File
+	// scratch is a folder outside dir, which outlasts the call of close.
+	scratch string
 	batches []*batchFolder
 }
 
@@ -27,6 +29,9 @@ type output struct {
 type batchFolder struct {
 	dir    string
 	labels analyzer.Labels
+	// reportsDir holds the reports until the series is closed. It is dir itself, unless the batch is a side of a proof.
+	// A proof may yet take its trials back, so one that is killed must leave none from which a verdict could be made.
+	reportsDir string
 	// cases are the trials that no report of their own shows. They are written at the end.
 	cases []junitCase
 	// passingReports names the reports of the trials that passed.
@@ -55,7 +60,7 @@ type junitFailure struct {
 }
 
 // newOutput starts the log in a folder that exists.
-func newOutput(dir string) (*output, error) {
+func newOutput(dir, scratch string) (*output, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
@@ -64,13 +69,17 @@ func newOutput(dir string) (*output, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &output{dir: dir, log: log}, nil
+	return &output{dir: dir, log: log, scratch: scratch}, nil
 }
 
 // addBatch makes the folder of the next variant, which is named by its side or its number.
 func (o *output) addBatch(labels analyzer.Labels) error {
 	name := cmp.Or(string(labels.Side), strconv.Itoa(len(o.batches)+1))
 	batch := &batchFolder{dir: filepath.Join(o.dir, name), labels: labels}
+	batch.reportsDir = batch.dir
+	if labels.Side != "" {
+		batch.reportsDir = filepath.Join(o.scratch, "reports-"+name)
+	}
 	o.batches = append(o.batches, batch)
 	return batch.create()
 }
@@ -94,7 +103,7 @@ func (o *output) moveReports(t *Trial, files []reportFile) error {
 	for i, file := range files {
 		name := fmt.Sprintf("%06d-%d.xml", t.Number, i)
 		t.reportNames = append(t.reportNames, name)
-		if err := o.batches[t.Variant].write(name, file.content); err != nil {
+		if err := os.WriteFile(filepath.Join(o.batches[t.Variant].reportsDir, name), file.content, 0o644); err != nil {
 			return err
 		}
 		if err := os.Remove(file.path); err != nil {
@@ -121,11 +130,11 @@ func (o *output) addCase(t Trial, r analyzer.Result) {
 	batch.cases = append(batch.cases, newCase(t, r))
 }
 
-// close ends the log, and writes our own report for each variant that needs one.
+// close ends the log, adds the reports that were held back, and writes our own report for each variant that needs one.
 func (o *output) close(subject analyzer.TestID, started time.Time) error {
 	err := o.log.Close()
 	for _, batch := range o.batches {
-		err = errors.Join(err, batch.writeCases(subject, started))
+		err = errors.Join(err, batch.releaseReports(), batch.writeCases(subject, started))
 	}
 	return err
 }
@@ -134,23 +143,35 @@ func (o *output) close(subject analyzer.TestID, started time.Time) error {
 func (b *batchFolder) replaceWith(cases ...junitCase) error {
 	b.cases = cases
 	b.passingReports = nil
-	if err := os.RemoveAll(b.dir); err != nil {
+	if err := errors.Join(os.RemoveAll(b.dir), os.RemoveAll(b.reportsDir)); err != nil {
 		return err
 	}
 	return b.create()
 }
 
 func (b *batchFolder) removePassingReports() error {
-	var err error
-	for _, name := range b.passingReports {
-		err = errors.Join(err, os.Remove(filepath.Join(b.dir, name)))
-	}
+	names := b.passingReports
 	b.passingReports = nil
+	return b.removeReports(names)
+}
+
+func (b *batchFolder) removeReports(names []string) error {
+	var err error
+	for _, name := range names {
+		err = errors.Join(err, os.Remove(filepath.Join(b.reportsDir, name)))
+	}
 	return err
 }
 
+func (b *batchFolder) releaseReports() error {
+	if b.reportsDir == b.dir {
+		return nil
+	}
+	return os.CopyFS(b.dir, os.DirFS(b.reportsDir))
+}
+
 func (b *batchFolder) create() error {
-	if err := os.Mkdir(b.dir, 0o755); err != nil {
+	if err := errors.Join(os.Mkdir(b.dir, 0o755), os.MkdirAll(b.reportsDir, 0o755)); err != nil {
 		return err
 	}
 	return b.writeLabels()

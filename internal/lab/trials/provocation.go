@@ -23,7 +23,7 @@ const (
 	WorkTreeVariable = "FLAKEODDS_WORK_TREE"
 )
 
-// A Provocation is one attempt to bring a failure about on purpose, such as the replay of a network fault.
+// A Provocation is one attempt to bring a failure about on purpose, such as a recipe or the replay of a network fault.
 type Provocation struct {
 	// ID tells the attempts of one trial apart.
 	ID string `json:"id"`
@@ -31,8 +31,14 @@ type Provocation struct {
 	Kind string `json:"kind"`
 	// Name says exactly what was done. It is the same for the same plan, on any code.
 	Name string `json:"name,omitempty"`
-	// Outcome is Failed only if a test that passes without the provocation failed under it,
-	// and Passed only if the provocation really was applied. Anything else is Void.
+	// Cause is what a verdict names as the cause, such as "network". Where lists what was acted on.
+	Cause string   `json:"cause,omitempty"`
+	Where []string `json:"where,omitempty"`
+	// Controls counts the runs without the provocation that were made beside this one, and FailedControls those of them that failed.
+	Controls       int `json:"controls,omitempty"`
+	FailedControls int `json:"failed_controls,omitempty"`
+	// Outcome is Failed only if the test failed under the provocation, and Passed only if
+	// the provocation really was applied. Anything else is Void.
 	Outcome Outcome `json:"outcome"`
 	// Why is the reason that a void attempt proves nothing.
 	Why string `json:"why,omitempty"`
@@ -56,12 +62,10 @@ func Announce(env []string, kind string) (Announcement, error) {
 	return a, appendProvocations(a.file, a.provocation)
 }
 
-// End tells how the provocation ended. The arguments are those fields of [Provocation].
-func (a Announcement) End(name string, outcome Outcome, why string) error {
-	ended := a.provocation
-	ended.Name = name
-	ended.Outcome = outcome
-	ended.Why = why
+// End tells how the provocation ended. Its id and its kind stay as they were announced.
+func (a Announcement) End(ended Provocation) error {
+	ended.ID = a.provocation.ID
+	ended.Kind = a.provocation.Kind
 	return appendProvocations(a.file, ended)
 }
 

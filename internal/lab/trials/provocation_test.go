@@ -83,7 +83,7 @@ func TestAProvocationIsVoidUntilItEnds(t *testing.T) {
 	_, err = Announce(EnvForChildren(env), "a child's cut")
 	must(t, err)
 	wantOnly(Void)
-	must(t, announcement.End("plan 1", Passed, ""))
+	must(t, announcement.End(Provocation{Name: "plan 1", Outcome: Passed}))
 	wantOnly(Passed)
 
 	if _, err := Announce([]string{ProvocationsVariable + "=" + filepath.Join(file, "below")}, "the cut"); err == nil {

@@ -84,7 +84,7 @@ func Open(command Command) (*Series, error) {
 	if err := writeHelpers(filepath.Join(scratch, helpersFolder)); err != nil {
 		return nil, errors.Join(err, os.RemoveAll(scratch))
 	}
-	out, err := newOutput(command.Out)
+	out, err := newOutput(command.Out, scratch)
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(scratch))
 	}
@@ -246,10 +246,11 @@ func (s *Series) WithholdAll() error {
 	return err
 }
 
-// LabelProvoked says in the output folder that the failures were brought about on purpose.
-func (s *Series) LabelProvoked() error {
+// LabelProvoked says in the output folder that the failures were brought about on purpose, and how. That may be nil.
+func (s *Series) LabelProvoked(how *analyzer.Provocation) error {
 	for _, batch := range s.out.batches {
 		batch.labels.Provoked = true
+		batch.labels.Provocation = how
 		if err := batch.writeLabels(); err != nil {
 			return err
 		}
@@ -257,8 +258,21 @@ func (s *Series) LabelProvoked() error {
 	return nil
 }
 
+// Adopt puts a failed trial of another series in place of all the trials of a variant.
+func (s *Series) Adopt(variant int, t Trial) error {
+	s.variants[variant].tally = t.Tally()
+	s.lastNumber++
+	t.Number = s.lastNumber
+	t.Variant = variant
+	t.Side = s.variants[variant].Labels.Side
+	return errors.Join(s.out.batches[variant].replaceWith(newCase(t, s.resultOf(t))), s.out.logTrial(t))
+}
+
 // record counts and logs a trial that has ended.
 func (s *Series) record(t Trial) error {
+	if t.IsSetAside {
+		return errors.Join(s.out.batches[t.Variant].removeReports(t.reportNames), s.out.logTrial(t))
+	}
 	if t.Outcome == Void && s.firstVoid == nil {
 		s.firstVoid = &t
 	}

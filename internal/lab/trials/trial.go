@@ -8,9 +8,9 @@
 // void. A known runner is also asked for each test's result, and those results or the trial's
 // JUnit reports can overrule the exit code. A void trial proves nothing, and stops the series.
 //
-// A command that brings a failure about on purpose, such as `partition replay`, says so
-// with [Announce], however deep in a script it runs. Its trial then has a [Provocation], and
-// counts as a failure only if that provocation caused it.
+// A trial whose failure is brought about on purpose has a [Provocation]. The [Hooks] that apply a recipe add
+// it, and a command such as `partition replay` tells of it with [Announce], however deep in a script it runs.
+// That trial counts as a failure only if the provocation caused it.
 //
 // Every trial is logged as it ends. The output folder has a subfolder for each variant,
 // which `record` and the Action read as one batch.
@@ -69,6 +69,8 @@ type Trial struct {
 	RanNoTest bool `json:"-"`
 	// MissedTreatment says that a void trial passed, but without a part of what its hooks were to do to it.
 	MissedTreatment bool `json:"-"`
+	// IsSetAside says that a void trial is only logged, and that the series goes on without it.
+	IsSetAside bool `json:"-"`
 	// Hung says that a void trial was ended, because it took far longer than any other and the series was over.
 	Hung bool `json:"hung,omitempty"`
 	// results holds the tests of the reports that the trial wrote.
@@ -81,6 +83,12 @@ type Trial struct {
 func (t *Trial) MarkVoid(why string) {
 	t.Outcome = Void
 	t.Why = why
+}
+
+// SetAside says that the trial proves nothing, and why, but that it casts no doubt on the others.
+func (t *Trial) SetAside(why string) {
+	t.MarkVoid(why)
+	t.IsSetAside = true
 }
 
 // markRanNoTest says that the trial is void, because its command never got as far as a test.
