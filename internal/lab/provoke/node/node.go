@@ -21,8 +21,6 @@ var helpers embed.FS
 // An Adapter applies treatments to one test of one of Node's runners.
 type Adapter struct {
 	adapter.Subject
-	// order is what order.go keeps between trials.
-	order orderState
 }
 
 // New returns the adapter for a subject, and writes the helpers to the subject's scratch folder.
