@@ -134,7 +134,8 @@ var mochaLauncher = &Launcher{
 
 // mochaLaunch keeps the tests in one process, since only that one can list them.
 func mochaLaunch(job Job, selection []string) Launch {
-	return mochaOptions.launch(job, []string{"mocha"}, []string{"--reporter=spec", "--no-bail", "--no-parallel"}, selection)
+	args := slices.Concat([]string{"--reporter=spec", "--no-bail", "--no-parallel"}, selection)
+	return mochaOptions.launch(job, []string{"mocha"}, job.knownToMocha(args))
 }
 
 // testSuffix returns the end of a file's name that its fellow tests share, such as ".test.js".
