@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/flakeodds/flakeodds/internal/lab/gotool"
 	"github.com/flakeodds/flakeodds/internal/lab/recrash"
-	"github.com/flakeodds/flakeodds/internal/lab/recrash/gotool"
 	"github.com/flakeodds/flakeodds/internal/lab/recrash/watch"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/flakeodds/flakeodds/internal/ingest/reports"
-	"github.com/flakeodds/flakeodds/internal/lab/recrash/gotool"
+	"github.com/flakeodds/flakeodds/internal/lab/gotool"
 	"github.com/flakeodds/flakeodds/internal/lab/recrash/source"
 	"github.com/flakeodds/flakeodds/internal/lab/recrash/watch"
 	"github.com/flakeodds/flakeodds/internal/output/words"

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/flakeodds/flakeodds/internal/lab/recrash/gotool"
+	"github.com/flakeodds/flakeodds/internal/lab/gotool"
 	"github.com/flakeodds/flakeodds/internal/lab/recrash/splice"
 	"github.com/flakeodds/flakeodds/internal/lab/recrash/watch"
 	"github.com/flakeodds/flakeodds/internal/output/words"

@@ -7,8 +7,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/flakeodds/flakeodds/internal/lab/gotool"
 	"github.com/flakeodds/flakeodds/internal/lab/outdir"
-	"github.com/flakeodds/flakeodds/internal/lab/recrash/gotool"
 	"github.com/flakeodds/flakeodds/internal/lab/recrash/watch"
 )
 

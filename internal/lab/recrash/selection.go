@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/flakeodds/flakeodds/analyzer"
-	"github.com/flakeodds/flakeodds/internal/lab/recrash/gotool"
+	"github.com/flakeodds/flakeodds/internal/lab/gotool"
 	"github.com/flakeodds/flakeodds/internal/lab/recrash/splice"
 	"github.com/flakeodds/flakeodds/internal/output/words"
 	"github.com/flakeodds/flakeodds/internal/runner"

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/flakeodds/flakeodds/internal/lab/recrash/gotool"
+	"github.com/flakeodds/flakeodds/internal/lab/gotool"
 )
 
 const crashLog = `panic: runtime error: index out of range [8] with length 8

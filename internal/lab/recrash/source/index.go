@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/flakeodds/flakeodds/internal/lab/recrash/gotool"
+	"github.com/flakeodds/flakeodds/internal/lab/gotool"
 )
 
 // An Index knows what packages declare. An external test package goes by its import path with "_test" after it.

@@ -19,7 +19,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/flakeodds/flakeodds/internal/lab/recrash/gotool"
+	"github.com/flakeodds/flakeodds/internal/lab/gotool"
 	"github.com/flakeodds/flakeodds/internal/lab/recrash/source/testdata/sample"
 	"github.com/flakeodds/flakeodds/internal/lab/recrash/watch"
 )

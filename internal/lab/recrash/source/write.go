@@ -6,7 +6,7 @@ import (
 	"go/format"
 	"slices"
 
-	"github.com/flakeodds/flakeodds/internal/lab/recrash/gotool"
+	"github.com/flakeodds/flakeodds/internal/lab/gotool"
 	"github.com/flakeodds/flakeodds/internal/lab/recrash/watch"
 )
 

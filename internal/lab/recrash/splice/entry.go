@@ -27,7 +27,7 @@ func (r *rewriter) addEntry(fn *ast.FuncDecl) {
 	} else {
 		deferred = fmt.Sprintf("%s.Keep(%s).Leave(&%s)", Prefix, r.watchArguments(fn, in), returnedFlag)
 	}
-	r.insert(fn.Body.Lbrace+1, fmt.Sprintf("var %s %s.Flag; defer %s; ", returnedFlag, Prefix, deferred))
+	r.Insert(fn.Body.Lbrace+1, fmt.Sprintf("var %s %s.Flag; defer %s; ", returnedFlag, Prefix, deferred))
 }
 
 // addHelper declares a function with the same parameters, and returns a call of

@@ -20,8 +20,8 @@ func (r *rewriter) flagReturns(fn *ast.FuncDecl) {
 	var results string
 	for _, statement := range finalReturns(fn.Body) {
 		if riskOf(statement) == noPanic {
-			r.insert(statement.Pos(), "{ "+setFlag+"; ")
-			r.insert(statement.End(), " }")
+			r.Insert(statement.Pos(), "{ "+setFlag+"; ")
+			r.Insert(statement.End(), " }")
 			continue
 		}
 
@@ -30,12 +30,12 @@ func (r *rewriter) flagReturns(fn *ast.FuncDecl) {
 			results = r.resultVariables(fn)
 		}
 		keywordEnd := statement.Pos() + token.Pos(len("return"))
-		r.replace(statement.Pos(), keywordEnd, "{ "+results+" = ")
-		r.insert(statement.End(), "; "+setFlag+"; return "+results+" }")
+		r.Replace(statement.Pos(), keywordEnd, "{ "+results+" = ")
+		r.Insert(statement.End(), "; "+setFlag+"; return "+results+" }")
 	}
 
 	if fn.Type.Results.NumFields() == 0 && !terminates(fn.Body) {
-		r.insert(fn.Body.Rbrace, "; "+setFlag+" ")
+		r.Insert(fn.Body.Rbrace, "; "+setFlag+" ")
 	}
 }
 
@@ -55,8 +55,8 @@ func finalReturns(body *ast.BlockStmt) []*ast.ReturnStmt {
 func (r *rewriter) resultVariables(fn *ast.FuncDecl) string {
 	list := fn.Type.Results
 	if !list.Opening.IsValid() {
-		r.insert(list.Pos(), "(")
-		r.insert(list.End(), ")")
+		r.Insert(list.Pos(), "(")
+		r.Insert(list.End(), ")")
 	}
 
 	var names []string
@@ -64,7 +64,7 @@ func (r *rewriter) resultVariables(fn *ast.FuncDecl) string {
 		name := generatedName("Result", i)
 		if !result.generated {
 			// The body may shadow the user's name, so a second variable of the same type is declared.
-			r.insertFirst(fn.Body.Lbrace+1, name+" := "+result.name+"; ")
+			r.InsertFirst(fn.Body.Lbrace+1, name+" := "+result.name+"; ")
 		}
 		names = append(names, name)
 	}

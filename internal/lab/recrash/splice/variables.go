@@ -23,10 +23,10 @@ func (r *rewriter) nameFields(fields *ast.FieldList, role string) []variable {
 
 	var all []variable
 	for _, field := range fields.List {
-		typ := r.textOf(field.Type)
+		typ := r.TextOf(field.Type)
 		if len(field.Names) == 0 {
 			name := generatedName(role, len(all))
-			r.insert(field.Pos(), name+" ")
+			r.Insert(field.Pos(), name+" ")
 			all = append(all, variable{name: name, typ: typ, generated: true})
 		}
 		for _, ident := range field.Names {
@@ -34,7 +34,7 @@ func (r *rewriter) nameFields(fields *ast.FieldList, role string) []variable {
 			if ident.Name == "_" {
 				v.name = generatedName(role, len(all))
 				v.generated = true
-				r.replace(ident.Pos(), ident.End(), v.name)
+				r.Replace(ident.Pos(), ident.End(), v.name)
 			}
 			all = append(all, v)
 		}
