@@ -19,11 +19,11 @@ func GoTestArguments(t Test) []string {
 	if t.Name == "TestMain" || !goTestName.MatchString(t.Name) {
 		return []string{pkg}
 	}
-	return []string{"-run", goFilter(t.Name), pkg}
+	return []string{"-run", GoFilter(t.Name), pkg}
 }
 
-// goFilter anchors each level of a subtest's name, since `go test` matches them one by one.
-func goFilter(name string) string { return strings.ReplaceAll(exactly(name), "/", "$/^") }
+// GoFilter anchors each level of a subtest's name, since `go test` matches them one by one.
+func GoFilter(name string) string { return strings.ReplaceAll(exactly(name), "/", "$/^") }
 
 // classifyGo finds the case that stands for a whole package. Only its text tells a failed build from a failed TestMain.
 func classifyGo(c *Case) {

@@ -22,7 +22,7 @@ func launchGoTest(job Job) Launch {
 	}
 	filter := "."
 	if job.Reach == ReachTest {
-		filter = goFilter(job.Test.Name)
+		filter = GoFilter(job.Test.Name)
 	}
 
 	program := job.command([]string{"go", "test"})

@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 )
 
 // A Reporter says how to ask a runner for each test's result. It changes none of the user's files, and needs no
@@ -47,6 +48,8 @@ type Result struct {
 	Status Status   `json:"status"`
 	// Failure is the message and the stack of a failed try, or for Go what it printed.
 	Failure string `json:"failure"`
+	// Took is known only for Go, which prints it to a hundredth of a second.
+	Took time.Duration `json:"-"`
 }
 
 // A Status is how one try of a test ended.

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 )
 
 // goReporter reads what `go test -v` prints, which is also what a compiled test prints.
@@ -34,7 +35,7 @@ func askGo(r *Request) {
 
 var (
 	// goTestEnd may follow output that has no line end of its own.
-	goTestEnd    = regexp.MustCompile(`--- (PASS|FAIL|SKIP): (\S+) \([\d.]+s\)`)
+	goTestEnd    = regexp.MustCompile(`--- (PASS|FAIL|SKIP): (\S+) \(([\d.]+s)\)`)
 	goTestTurn   = regexp.MustCompile(`^=== (RUN|CONT|NAME) +(\S+)`)
 	goPackageEnd = regexp.MustCompile(`^(?:ok  |FAIL)\t(\S+)`)
 	goStatuses   = map[string]Status{"PASS": StatusPassed, "FAIL": StatusFailed, "SKIP": StatusSkipped}
@@ -49,6 +50,7 @@ func readGoOutput(output string) []Result {
 		if result, ok := readGoEvent(line); ok {
 			results = append(results, result)
 			firstOfPackage = len(results)
+			printed.ended = nil
 			continue
 		}
 		if strings.HasPrefix(line, "{") {
@@ -56,8 +58,9 @@ func readGoOutput(output string) []Result {
 		}
 
 		if match := goTestEnd.FindStringSubmatch(line); match != nil {
-			results = append(results, Result{Name: match[2], Status: goStatuses[match[1]]})
-			printed.current = match[2] // A panic is printed after the end of its test.
+			took, _ := time.ParseDuration(match[3]) // A duration that is not known stays at 0.
+			results = append(results, Result{Name: match[2], Status: goStatuses[match[1]], Took: took})
+			printed.end(match[2])
 		} else if match := goPackageEnd.FindStringSubmatch(line); match != nil {
 			printed.complete(results[firstOfPackage:], match[1])
 			printed = goPrinted{}
@@ -70,24 +73,41 @@ func readGoOutput(output string) []Result {
 	return results
 }
 
-// goPrinted sorts the lines of one package's output by the test that printed them.
+// goPrinted sorts the lines of one package's output by the run of a test that printed them.
 type goPrinted struct {
 	current string
-	lines   map[string][]string
+	// latest holds the text of each test's latest run, and ended that of each result.
+	latest map[string]*strings.Builder
+	ended  []*strings.Builder
 }
 
 func (p *goPrinted) add(line string) {
 	if match := goTestTurn.FindStringSubmatch(line); match != nil {
 		p.current = match[2]
+		if match[1] == "RUN" {
+			delete(p.latest, p.current)
+		}
 		return
 	}
-	if strings.HasPrefix(line, "=== ") || strings.TrimSpace(line) == "FAIL" {
-		return
+	if !strings.HasPrefix(line, "=== ") && strings.TrimSpace(line) != "FAIL" {
+		p.currentText().WriteString(line)
 	}
-	if p.lines == nil {
-		p.lines = map[string][]string{}
+}
+
+// end notes a test's result. Further lines are still that test's, since a panic is printed after its end.
+func (p *goPrinted) end(test string) {
+	p.current = test
+	p.ended = append(p.ended, p.currentText())
+}
+
+func (p *goPrinted) currentText() *strings.Builder {
+	if p.latest == nil {
+		p.latest = map[string]*strings.Builder{}
 	}
-	p.lines[p.current] = append(p.lines[p.current], line)
+	if p.latest[p.current] == nil {
+		p.latest[p.current] = new(strings.Builder)
+	}
+	return p.latest[p.current]
 }
 
 // complete gives the results their package, and each failure what its test printed.
@@ -95,7 +115,7 @@ func (p *goPrinted) complete(results []Result, pkg string) {
 	for i := range results {
 		results[i].Class = pkg
 		if results[i].Status == StatusFailed {
-			results[i].Failure = strings.Join(p.lines[results[i].Name], "")
+			results[i].Failure = p.ended[i].String()
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/flakeodds/flakeodds/analyzer"
 	"github.com/flakeodds/flakeodds/internal/ingest/failure"
@@ -22,6 +23,8 @@ type TestResult struct {
 	Failure *analyzer.Failure
 	// Titles are those of the enclosing blocks and the test's own, where the runner names tests so.
 	Titles []string
+	// Took is the test's own duration, where the runner printed it.
+	Took time.Duration
 }
 
 // A TestKey tells the tests of a command apart, and is the same in every checkout.
@@ -64,7 +67,7 @@ func resultsOfRunner(results []runner.Result) []TestResult {
 	var tests []TestResult
 	for _, r := range results {
 		id := analyzer.TestID{Class: r.Class, Name: r.Name, Scope: r.Scope}
-		test := TestResult{Test: analyzer.Test{TestID: id, File: r.File}, Titles: r.Titles}
+		test := TestResult{Test: analyzer.Test{TestID: id, File: r.File}, Titles: r.Titles, Took: r.Took}
 		if strings.TrimSpace(r.Failure) != "" {
 			test.Failure = new(failure.Describe("", "", r.Failure))
 		}
