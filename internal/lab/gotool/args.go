@@ -22,7 +22,7 @@ type Args struct {
 
 // These are the go command's flags, by whether they affect the build and whether they take a value.
 var (
-	buildValueFlags = strings.Fields("asmflags compiler gccgoflags gcflags installsuffix ldflags mod pgo tags toolexec")
+	buildValueFlags = strings.Fields("asmflags compiler gccgoflags gcflags installsuffix ldflags mod modfile pgo tags toolexec")
 	buildSwitches   = strings.Fields("asan buildvcs modcacherw msan race trimpath")
 	otherValueFlags = strings.Fields(`C bench benchtime blockprofile blockprofilerate buildmode count cpu cpuprofile exec
 		fuzz fuzzminimizetime fuzztime list memprofile memprofilerate mutexprofile mutexprofilefraction
@@ -99,6 +99,17 @@ func (p *argsParser) addFlag(f goFlag) error {
 		p.patternsEnded = true
 	}
 	return nil
+}
+
+// FlagsNamed picks some of the go command's flags, with their values, out of any command's arguments.
+func FlagsNamed(args []string, names ...string) []string {
+	var picked []string
+	for i, arg := range args {
+		if f := firstFlag(args[i:]); strings.HasPrefix(arg, "-") && slices.Contains(names, f.name) {
+			picked = append(picked, f.words...)
+		}
+	}
+	return picked
 }
 
 // A goFlag is one flag of the go command, with its value.

@@ -14,6 +14,7 @@ type Package struct {
 	ImportPath, Name, Dir, ForTest               string
 	Standard, DepOnly                            bool
 	GoFiles, CgoFiles, TestGoFiles, XTestGoFiles []string
+	IgnoredGoFiles                               []string
 	Imports, Deps                                []string
 	Module                                       *Module
 	Error                                        *struct{ Err string }
@@ -21,12 +22,14 @@ type Package struct {
 
 // packageFields names the fields of Package, so that `go list` works out no others.
 const packageFields = "ImportPath,Name,Dir,ForTest,Standard,DepOnly," +
-	"GoFiles,CgoFiles,TestGoFiles,XTestGoFiles,Imports,Deps,Module,Error"
+	"GoFiles,CgoFiles,TestGoFiles,XTestGoFiles,IgnoredGoFiles,Imports,Deps,Module,Error"
 
 // A Module is what `go list` says of a package's module.
 type Module struct {
 	Path, Dir, GoVersion string
 	Main                 bool
+	// Replace is set if a replace directive applies. Its Version is "" if it names a folder.
+	Replace *struct{ Version string }
 }
 
 // Own reports whether the package is in one of the user's modules.

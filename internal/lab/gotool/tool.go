@@ -18,9 +18,11 @@ import (
 
 // A Tool is the go command in the user's module.
 type Tool struct {
-	Args  Args
-	env   []string
-	goEnv goEnv
+	Args Args
+	// program is the go command's name or path.
+	program string
+	env     []string
+	goEnv   goEnv
 }
 
 // goEnv holds what we need of `go env`. GOWORK is empty if no workspace is in use.
@@ -30,7 +32,7 @@ type goEnv struct {
 
 // Open finds the go command and the module, and checks that code can be watched there.
 func Open(ctx context.Context, env []string, args Args) (*Tool, error) {
-	t := &Tool{Args: args, env: env}
+	t := &Tool{Args: args, program: "go", env: env}
 	text, err := t.output(ctx, "env", "-json", "GOMOD", "GOWORK", "GOMODCACHE", "GOFLAGS", "GOVERSION")
 	if errors.Is(err, exec.ErrNotFound) {
 		return nil, errors.New("recrash needs the go command; install Go, and put it on PATH")
@@ -49,6 +51,17 @@ func Open(ctx context.Context, env []string, args Args) (*Tool, error) {
 		return nil, err
 	}
 	return t, nil
+}
+
+// At returns the go command at a path, and checks nothing. Its overlays can hold only files of the user's own modules.
+func At(program string, env []string, args Args) *Tool {
+	return &Tool{Args: args, program: program, env: env}
+}
+
+// Getenv returns what `go env` says of a variable.
+func (t *Tool) Getenv(ctx context.Context, name string) (string, error) {
+	text, err := t.output(ctx, "env", name)
+	return strings.TrimSpace(string(text)), err
 }
 
 // check says why no code can be watched with these settings, if that is so.
@@ -90,7 +103,7 @@ func (t *Tool) Run(ctx context.Context, dir string, stdout, stderr io.Writer, ar
 
 // Go runs the go command in the user's module.
 func (t *Tool) Go(ctx context.Context, stdout, stderr io.Writer, args ...string) error {
-	return t.Run(ctx, t.Args.Dir, stdout, stderr, append([]string{"go"}, args...)...)
+	return t.Run(ctx, t.Args.Dir, stdout, stderr, append([]string{t.program}, args...)...)
 }
 
 // output runs the go command, and returns what it prints.

@@ -18,6 +18,6 @@
 // For a program that runs elsewhere, Job.Build stops after step 2, and Job.Generate starts at step 4.
 //
 // The subpackages do the work on Go itself. splice rewrites the user's source,
-// watch is the code that this source then calls, source writes a test from a
-// frame, and gotool runs the go command.
+// watch is the code that this source then calls, and source writes a test from a
+// frame. Package gotool runs the go command.
 package recrash
