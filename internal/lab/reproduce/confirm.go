@@ -1,0 +1,179 @@
+package reproduce
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/flakeodds/flakeodds/analyzer"
+	"github.com/flakeodds/flakeodds/internal/lab/provoke/adapter"
+	"github.com/flakeodds/flakeodds/internal/lab/recipe"
+	"github.com/flakeodds/flakeodds/internal/stats"
+)
+
+const (
+	// confirmations is how many fresh trials confirm a recipe. As many plain ones run beside them.
+	confirmations = 20
+	// confirmationsAgain is enough for changed code, where the recipe only has to show that the failure is still there.
+	confirmationsAgain = 8
+	// maxMisses is how often a recipe may pass in its confirmation and still end the search.
+	maxMisses = 2
+	// maxLuck is the highest chance that the plain arm fails so much less often by luck. It is low since many leads are tried.
+	maxLuck = 0.01
+)
+
+func isSame(a, b recipe.Treatment) bool { return reflect.DeepEqual(a, b) }
+
+// leadFor returns the lead of a treatment that fails as another lead does, and adds it if it is new.
+func (s *searcher) leadFor(t recipe.Treatment, like *Lead) *Lead {
+	at := slices.IndexFunc(s.leads, func(l *Lead) bool {
+		return isSame(l.Recipe.Treatment, t) && l.Recipe.Failure.IsLike(like.Recipe.Failure)
+	})
+	if at >= 0 {
+		return s.leads[at]
+	}
+	lead := &Lead{Recipe: s.recipeOf(t, like.Recipe.Failure), hasHung: like.hasHung, isPursued: true}
+	s.leads = append(s.leads, lead)
+	return lead
+}
+
+// confirmStrong ends the search with errFound if a lead nearly always fails. It gives up as soon as that cannot be so.
+func (s *searcher) confirmStrong(ctx context.Context, l *Lead) error {
+	return s.confirm(ctx, l, maxMisses)
+}
+
+// confirmBestLead settles for a lead that fails only some of the time, or else for the plain test, once nothing better can come.
+func (s *searcher) confirmBestLead(ctx context.Context) error {
+	const maxTried = 2
+	var tried []*Lead
+	for range maxTried {
+		best := s.bestLead(func(l *Lead) bool { return !l.isPlain() && !slices.Contains(tried, l) })
+		if best == nil {
+			break
+		}
+		tried = append(tried, best)
+		if err := s.confirm(ctx, best, confirmations); err != nil {
+			return err
+		}
+	}
+
+	if plain := s.bestLead((*Lead).isPlain); plain != nil {
+		return s.confirmPlain(ctx, plain)
+	}
+	return nil
+}
+
+// confirm makes fresh trials of a lead and of the control in turn. It returns errFound if the lead fails clearly more often.
+func (s *searcher) confirm(ctx context.Context, l *Lead, missesAllowed int) error {
+	wanted, done := s.startConfirming()
+	defer done()
+	searched := s.finding.Trials
+
+	var with, without analyzer.Tally
+	for with.Trials() < wanted && with.Passed <= missesAllowed {
+		s.doing = fmt.Sprintf("confirming, %d/%d failed", with.Failed, with.Trials())
+		treated, err := s.tryPlan(ctx, adapter.Plan{Treatment: s.treatmentOf(l)}, s.timeoutFor(l.Recipe.Treatment))
+		if err != nil {
+			return err
+		}
+		l.add(treated)
+		with = with.Plus(tallyOf(treated.isLike(l.Recipe.Failure)))
+
+		plain, err := s.tryControl(ctx, l)
+		if err != nil {
+			return err
+		}
+		without = without.Plus(tallyOf(plain.hasFailed()))
+	}
+
+	isClear := stats.Fisher(with.Failed, with.Trials(), without.Failed, without.Trials()) <= maxLuck
+	if with.Passed > missesAllowed || !isClear {
+		return nil
+	}
+	return s.accept(l, with, without, searched)
+}
+
+// tryControl makes a trial of the arm that should pass.
+func (s *searcher) tryControl(ctx context.Context, l *Lead) (outcome, error) {
+	if l.failsAlone() {
+		return s.try(ctx, l.Recipe.Control())
+	}
+	// A plain failure during a confirmation must not change what is sought, so it is only counted.
+	o, err := s.try(ctx, recipe.Treatment{})
+	s.plain = s.plain.Plus(o.Tally())
+	if plain := s.bestLead((*Lead).isPlain); plain != nil || s.isSought(o.failure) {
+		s.noteLead(recipe.Treatment{}, o)
+	}
+	return o, err
+}
+
+// failsAlone reports whether the lead is that the test runs without the tests that it needs.
+func (l *Lead) failsAlone() bool { return l.Recipe.Cause == recipe.CauseOrder && len(l.Recipe.After) == 0 }
+
+// treatmentOf returns all that is done to a trial of a lead.
+func (s *searcher) treatmentOf(l *Lead) recipe.Treatment { return s.onControl(l.Recipe.Treatment) }
+
+// confirmPlain accepts the test as it is, if it fails often enough for a proof of a few dozen trials.
+func (s *searcher) confirmPlain(ctx context.Context, l *Lead) error {
+	const minFailures = 2
+	wanted, done := s.startConfirming()
+	defer done()
+	searched := s.finding.Trials
+
+	var with analyzer.Tally
+	for with.Trials() < wanted {
+		s.doing = fmt.Sprintf("confirming, %d/%d failed", with.Failed, with.Trials())
+		o, err := s.try(ctx, recipe.Treatment{})
+		if err != nil {
+			return err
+		}
+		l.add(o)
+		with = with.Plus(tallyOf(o.isLike(l.Recipe.Failure)))
+		s.finding.NeverPassed = s.finding.NeverPassed && o.hasFailed()
+	}
+
+	if with.Failed < minFailures {
+		return nil
+	}
+	return s.accept(l, with, analyzer.Tally{}, searched)
+}
+
+// startConfirming lifts the budget until done is called, and returns how many trials a confirmation takes.
+func (s *searcher) startConfirming() (wanted int, done func()) {
+	wasDoing := s.doing
+	s.isConfirming = true
+	done = func() {
+		s.isConfirming = false
+		s.doing = wasDoing
+	}
+	if s.Again != nil {
+		return confirmationsAgain, done
+	}
+	return confirmations, done
+}
+
+// accept makes a lead the search's recipe, and returns errFound.
+func (s *searcher) accept(l *Lead, with, without analyzer.Tally, searched int) error {
+	found := l.Recipe
+	found.Treatment = s.treatmentOf(l)
+	if s.Again == nil {
+		found.Failure.WasSeen = s.isSought(found.Failure)
+	}
+	if l.hasHung {
+		found.Timeout = s.timeoutFor(found.Treatment)
+	}
+
+	s.finding.Recipe = &found
+	s.finding.With = with
+	s.finding.Without = without
+	s.finding.Trials = searched
+	return errFound
+}
+
+func tallyOf(hasFailed bool) analyzer.Tally {
+	if hasFailed {
+		return analyzer.Tally{Failed: 1}
+	}
+	return analyzer.Tally{Passed: 1}
+}

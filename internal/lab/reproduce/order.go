@@ -1,0 +1,321 @@
+package reproduce
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/flakeodds/flakeodds/analyzer"
+	"github.com/flakeodds/flakeodds/internal/ingest/failure"
+	"github.com/flakeodds/flakeodds/internal/lab/provoke/adapter"
+	"github.com/flakeodds/flakeodds/internal/lab/recipe"
+	"github.com/flakeodds/flakeodds/internal/lab/trials"
+	"github.com/flakeodds/flakeodds/internal/runner"
+)
+
+// isOwn reports whether a try is of a test itself, of one of its cases or subtests, or of its parent.
+func isOwn(try adapter.Try, test recipe.Test) bool {
+	holds := func(outer, inner string) bool {
+		return strings.HasPrefix(inner, outer+"/") || strings.HasPrefix(inner, outer+"[")
+	}
+	isRelated := holds(test.Name, try.Test.Name) || holds(try.Test.Name, test.Name)
+	return try.Test.Is(test) || isRelated && try.Test.Class == test.Class
+}
+
+// othersAt lists the other tests of a reach. For the suite it returns none if the file has them all.
+func (s *searcher) othersAt(ctx context.Context, reach runner.Reach) ([]recipe.Test, error) {
+	near, err := s.tester.Others(ctx, runner.ReachFile)
+	if err != nil || reach == runner.ReachFile {
+		return near, err
+	}
+	all, err := s.tester.Others(ctx, reach)
+	if err != nil || len(all) <= len(near) {
+		return nil, err
+	}
+	return all, nil
+}
+
+// weave runs the test twice, and then again after each of the others. What ran just before its first failure is the suspect.
+func (s *searcher) weave(ctx context.Context, reach runner.Reach) error {
+	const maxFileTime = time.Minute
+	others, err := s.othersAt(ctx, reach)
+	if err != nil || len(others) == 0 && reach == runner.ReachSuite {
+		return err
+	}
+	limit := max(s.timeoutFor(recipe.Treatment{}), s.timeLeft()/2)
+	if reach == runner.ReachFile {
+		limit = min(limit, max(maxFileTime, s.timeoutFor(recipe.Treatment{})))
+	}
+
+	o, err := s.tryPlan(ctx, adapter.Plan{Treatment: recipe.Treatment{After: s.woven(others)}}, limit)
+	if err != nil {
+		return err
+	}
+	if failedAt := s.firstOwnFailure(o); failedAt >= 0 {
+		return s.blame(ctx, o.Seen.Tries, failedAt)
+	}
+	switch {
+	case o.TimedOut:
+		return fmt.Errorf("the other tests did not end within %s", limit.Round(time.Second))
+	case o.Outcome == trials.Void && !o.MissedTreatment:
+		return errors.New(o.Why)
+	case o.hasFailed():
+		// The process crashed, or the runner could not say which run failed.
+		return s.blameList(ctx, others)
+	default:
+		return nil
+	}
+}
+
+// woven puts the test between the others. A slow test gets fewer turns, so that its own runs take only seconds in all.
+func (s *searcher) woven(others []recipe.Test) []recipe.Test {
+	const maxOwnTime, minTurns = 5 * time.Second, 4
+	test := s.tester.Test()
+	turns := max(minTurns, int(maxOwnTime/max(time.Millisecond, s.ownTime)))
+
+	sequence := []recipe.Test{test}
+	for group := range slices.Chunk(others, 1+len(others)/turns) {
+		sequence = append(sequence, test)
+		sequence = append(sequence, group...)
+	}
+	return sequence
+}
+
+// firstOwnFailure returns the index of the first try in which the test failed in a way that counts, or -1.
+func (s *searcher) firstOwnFailure(o outcome) int {
+	isOwnFailure := func(try adapter.Try) bool { return isOwn(try, s.tester.Test()) && try.Status == runner.StatusFailed }
+	counts := func(try adapter.Try) bool { return isOwnFailure(try) && s.counts(s.failureOf(try)) }
+	if at := slices.IndexFunc(o.Seen.Tries, counts); at >= 0 {
+		return at
+	}
+	// A failure of another kind, as on its own repeat, may hide the one that is sought.
+	return slices.IndexFunc(o.Seen.Tries, isOwnFailure)
+}
+
+func (s *searcher) failureOf(try adapter.Try) recipe.Failure {
+	return recipe.FailureOf(failure.Describe("", "", try.Failure), s.tester.Test().File, s.read)
+}
+
+// blame looks for the cause of a failure among the tries before it.
+func (s *searcher) blame(ctx context.Context, tries []adapter.Try, failedAt int) error {
+	test := s.tester.Test()
+	var all, recent []recipe.Test
+	var own analyzer.Tally
+	for i, try := range tries[:failedAt] {
+		isTopLevel := !strings.Contains(try.Test.Name, "/") || !s.tester.Abilities().Shuffle
+		switch {
+		case isOwn(try, test):
+			own.Passed++
+		case isTopLevel && try.Status != runner.StatusSkipped:
+			if i > 0 && isOwn(tries[i-1], test) {
+				recent = nil
+			}
+			all = append(all, try.Test)
+			recent = append(recent, try.Test)
+		}
+	}
+
+	if err := s.blameList(ctx, recent); err != nil {
+		return err
+	}
+	if len(all) > len(recent) {
+		if err := s.blameList(ctx, all); err != nil {
+			return err
+		}
+	}
+	if own.Passed > 0 {
+		if err := s.blameRepeat(ctx, own.Passed); err != nil {
+			return err
+		}
+	}
+
+	// No order brings the failure back, so it came by itself, and shows what the flake looks like.
+	if len(s.Sought) == 0 {
+		s.seek(s.failureOf(tries[failedAt]))
+	}
+	return nil
+}
+
+// blameList shrinks a list of tests after which the test fails, and confirms what is left.
+func (s *searcher) blameList(ctx context.Context, tests []recipe.Test) error {
+	lead, err := s.leadAfter(ctx, tests)
+	if err != nil || lead == nil {
+		return err
+	}
+	return s.confirmOrder(ctx, lead)
+}
+
+// leadAfter runs the test after some others, and returns the lead if it failed.
+func (s *searcher) leadAfter(ctx context.Context, tests []recipe.Test) (*Lead, error) {
+	if len(tests) == 0 {
+		return nil, nil
+	}
+	t := recipe.Treatment{After: tests}
+	o, err := s.try(ctx, t)
+	if err != nil || o.TimedOut {
+		return nil, err
+	}
+	lead := s.noteLead(t, o)
+	if lead != nil {
+		lead.isPursued = true
+	}
+	return lead, nil
+}
+
+func (s *searcher) confirmOrder(ctx context.Context, l *Lead) error {
+	// Shrinking a long list on the strength of one failure would waste many runs on a test that fails by itself.
+	if len(l.Recipe.After) > 1 && s.plain.Failed > 0 {
+		if again, err := s.keepsFailing(ctx, l.Recipe.Treatment, l.Recipe.Failure); err != nil || !again {
+			return err
+		}
+	}
+
+	needed, err := shrinkList(l.Recipe.After, func(part []recipe.Test) (bool, error) {
+		o, err := s.try(ctx, recipe.Treatment{After: part})
+		return o.isLike(l.Recipe.Failure), err
+	})
+	if err != nil {
+		return err
+	}
+	return s.confirmStrong(ctx, s.leadFor(recipe.Treatment{After: needed}, l))
+}
+
+// blameRepeat checks whether the test fails after its own runs. Few suites run a test twice,
+// so another test that does the same harm is the likelier cause of the flake, and is looked for first.
+func (s *searcher) blameRepeat(ctx context.Context, runs int) error {
+	const maxRuns = 10
+	if runs > maxRuns {
+		return nil
+	}
+	before := s.finding.Rungs[s.rung].Failed
+	repeat, err := s.leadAfter(ctx, slices.Repeat([]recipe.Test{s.tester.Test()}, runs))
+	if err != nil || s.finding.Rungs[s.rung].Failed == before {
+		return err
+	}
+
+	err = s.eachOrder(ctx, func(others []recipe.Test) error { return s.blameList(ctx, others) })
+	if repeat == nil || errors.Is(err, errFound) || ctx.Err() != nil {
+		return err
+	}
+	return s.confirmStrong(ctx, repeat)
+}
+
+// eachOrder calls try with the other tests in several orders, until it returns an error.
+// One test may undo what another has done, so the usual order is not enough.
+func (s *searcher) eachOrder(ctx context.Context, try func([]recipe.Test) error) error {
+	const shuffles = 3
+	for _, reach := range []runner.Reach{runner.ReachFile, runner.ReachSuite} {
+		others, err := s.othersAt(ctx, reach)
+		if err != nil {
+			return err
+		}
+
+		var tried [][]recipe.Test
+		for i := range 2 + shuffles {
+			order := slices.Clone(others)
+			if i == 1 {
+				slices.Reverse(order)
+			} else if i > 1 {
+				s.random.Shuffle(len(order), func(a, b int) { order[a], order[b] = order[b], order[a] })
+			}
+			if slices.ContainsFunc(tried, func(old []recipe.Test) bool { return slices.EqualFunc(old, order, recipe.Test.Is) }) {
+				continue
+			}
+			tried = append(tried, order)
+			if err := try(order); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// errPasses ends the search for an order in which a test passes.
+var errPasses = errors.New("the test passes")
+
+// findWhatItNeeds looks for the tests after which a test passes that fails alone. If failing alone
+// is the flake that is sought, that is the recipe. Otherwise the search goes on with those tests before it.
+func (s *searcher) findWhatItNeeds(ctx context.Context, alone outcome) error {
+	s.enter(rungFileOrder)
+	passesAfter := func(tests []recipe.Test) (bool, error) {
+		o, err := s.try(ctx, recipe.Treatment{After: tests})
+		return o.Outcome == trials.Passed, err
+	}
+
+	var needed []recipe.Test
+	err := s.eachOrder(ctx, func(others []recipe.Test) error {
+		if len(others) == 0 {
+			return nil
+		}
+		passes, err := passesAfter(others)
+		if err != nil || !passes {
+			return err
+		}
+		needed = others
+		return errPasses
+	})
+	if errors.Is(err, errOutOfBudget) || ctx.Err() != nil {
+		return err
+	}
+	if needed == nil {
+		return nil
+	}
+
+	// A test that fails half the time also passes after others, so it must fail alone a few times more.
+	const moreFailures = 3
+	s.enter(rungAlone)
+	for range moreFailures {
+		if o, err := s.tryPlain(ctx); err != nil || !o.hasFailed() {
+			return err
+		}
+	}
+	s.enter(rungFileOrder)
+	if needed, err = shrinkList(needed, passesAfter); err != nil {
+		return err
+	}
+
+	if !s.counts(alone.failure) {
+		s.control.After = needed
+		s.plain = analyzer.Tally{}
+		s.plainTime = 0
+		return nil
+	}
+	lead := &Lead{Recipe: s.recipeOf(recipe.Treatment{}, alone.failure), isPursued: true}
+	lead.Recipe.Cause = recipe.CauseOrder
+	lead.Recipe.PassesAfter = needed
+	return s.confirmStrong(ctx, lead)
+}
+
+// tryShuffles finds what a weave cannot: two tests that do harm only together, or tests that run in parallel with this one.
+func (s *searcher) tryShuffles(ctx context.Context) error {
+	const shuffles = 5
+	others, err := s.othersAt(ctx, runner.ReachFile)
+	if err != nil || len(others) == 0 {
+		return err
+	}
+
+	started := time.Now()
+	for seed := 1; seed <= shuffles && time.Since(started) < s.timeLeft()/4; seed++ {
+		t := recipe.Treatment{Shuffle: seed}
+		o, err := s.try(ctx, t)
+		if err != nil {
+			return err
+		}
+		failedAt := s.firstOwnFailure(o)
+		if failedAt < 0 {
+			continue
+		}
+		if err := s.blame(ctx, o.Seen.Tries, failedAt); err != nil {
+			return err
+		}
+		if lead := s.noteLead(t, o); lead != nil {
+			if err := s.pursue(ctx, lead); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
