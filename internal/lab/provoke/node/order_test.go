@@ -88,7 +88,8 @@ func (c orderCase) check(t *testing.T, session *provoke.Session, others []recipe
 		t.Fatal(err)
 	}
 	if attempt.Outcome != c.want || len(attempt.Seen.Tries) != len(c.runs) {
-		t.Fatalf("the trial is %v (%s), with the tries %+v\n%s", attempt.Outcome, attempt.Why, attempt.Seen.Tries, attempt.Stdout+attempt.Stderr)
+		t.Fatalf("the trial is %v (%s), with the tries %+v\n%s",
+			attempt.Outcome, attempt.Why, attempt.Seen.Tries, attempt.Stdout+attempt.Stderr)
 	}
 
 	for i, try := range attempt.Seen.Tries {

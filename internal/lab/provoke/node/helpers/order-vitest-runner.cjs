@@ -28,6 +28,7 @@ const { arrange, isListing, noteSkipped, noteTry, runsOf, startFile } = require(
  *     evaluatedModules?: {getModuleById(id: string): object | undefined, invalidateModule(module: object): void}
  *   }
  * }} WorkerGlobals
+ * @typedef {{getState(): {snapshotState?: {_counters?: Map<string, number>}}}} Expect
  * @typedef {import('./order-plan.cjs').Declared<Task, Task>} Declared
  * @typedef {import('./order-plan.cjs').Run<Task>} Run
  * @typedef {import('./order-plan.cjs').Step<Task, Task>} Step
@@ -70,11 +71,9 @@ function forgetModule(file) {
   }
 }
 
-/**
- * Vitest 1 and 2 number a test's snapshots across all its runs, and each run must start at the first.
- */
+/** Older versions number a test's snapshots across all its runs, and each run must start at the first. */
 function restartSnapshots() {
-  const globals = /** @type {Record<symbol, {getState(): {snapshotState?: {_counters?: Map<string, number>}}} | undefined>} */ (globalThis);
+  const globals = /** @type {Record<symbol, Expect | undefined>} */ (globalThis);
   globals[Symbol.for('expect-global')]?.getState().snapshotState?._counters?.clear();
 }
 

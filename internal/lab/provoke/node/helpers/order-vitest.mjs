@@ -2,7 +2,7 @@
 //
 // This is a reporter that reports nothing. A reporter is handed the settings of every project once vitest has read them,
 // so it can wrap them without a config file that would have to find and stand in for the user's.
-import { writeFileSync } from 'node:fs';
+import { realpathSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -20,7 +20,7 @@ const { projectPath } = require('./plan.cjs');
  * @typedef {{config: Config}} Project
  * @typedef {{0: Project, 1: string, project?: Project, moduleId?: string}} Spec A file to run. Up to vitest 2 it is a pair.
  * @typedef {{runTests(specs: Spec[], ...rest: unknown[]): Promise<void>}} Pool
- * @typedef {{config: Config, projects: Project[], distPath: string}} Vitest
+ * @typedef {{config: Config, projects: Project[], distPath?: string}} Vitest
  */
 
 const helpers = path.dirname(fileURLToPath(import.meta.url));
@@ -39,12 +39,15 @@ const fileOf = (spec) => projectPath(path.normalize(spec.moduleId ?? spec[1]));
  * @returns {string} The module's path.
  */
 function writeRunner(vitest, config, index) {
+  // Vitest 1 does not know its own folder yet.
+  const dist = vitest.distPath ?? path.join(realpathSync(process.argv[1]), '../dist');
+  const { version } = require(path.join(dist, '../package.json'));
+
   let base = `import { TestRunner as Base } from 'vitest';`;
-  const { version } = require(path.join(vitest.distPath, '../package.json'));
   if (config.runner) {
     base = `import Base from ${JSON.stringify(config.runner)};`;
   } else if (/^([0-3]\.|4\.0\.)/.test(version)) {
-    base = `import { VitestTestRunner as Base } from ${JSON.stringify(path.join(vitest.distPath, 'runners.js'))};`;
+    base = `import { VitestTestRunner as Base } from ${JSON.stringify(path.join(dist, 'runners.js'))};`;
   }
 
   const file = path.join(helpers, `vitest-runner-${process.pid}-${index}.js`);
