@@ -70,7 +70,7 @@ func TestProveByName(t *testing.T) {
 		"a renamed test":          {base: flaky, head: "test('flushes', () => {});\n", code: 1, says: []string{"proves nothing"}},
 		"a head that is no code":  {base: flaky, head: "test('flush'", code: 3, says: []string{"on the head", "SyntaxError"}},
 		"a base that is no code":  {base: "test('flush'", head: steady, code: 3, says: []string{"did not list `flush`", "SyntaxError"}},
-		"a test new in the head":  {base: cleansUp, head: steady, code: 3, says: []string{"in the base, main, though the work tree has one"}},
+		"a test new in the head":  {base: cleansUp, head: steady, code: 3, says: []string{"the change holds nothing but `flush`"}},
 		"reports with no command": {base: flaky, head: steady, flags: "--reports a.xml", code: 3, says: []string{"--reports goes with a command"}},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -11,6 +11,8 @@ import (
 
 // A diff is how the work tree differs from the base. It finds the edits to each test once.
 type diff struct {
+	changes []worktree.Change
+	// files holds the same changes, as patches.
 	files  []edits.File
 	byTest map[analyzer.Test][]analyzer.Edit
 	// isRemoved says of each test that has been looked up whether the change takes its declaration away.
@@ -18,11 +20,16 @@ type diff struct {
 }
 
 func newDiff(changes []worktree.Change) diff {
-	d := diff{byTest: map[analyzer.Test][]analyzer.Edit{}, isRemoved: map[analyzer.Test]bool{}}
+	d := diff{changes: changes, byTest: map[analyzer.Test][]analyzer.Edit{}, isRemoved: map[analyzer.Test]bool{}}
 	for _, c := range changes {
 		d.files = append(d.files, edits.File{Path: c.Path, OldPath: c.OldPath, Patch: edits.Patch(c.Before, c.After), Content: c.After})
 	}
 	return d
+}
+
+// without returns the diff of all but some files.
+func (d diff) without(paths []string) diff {
+	return newDiff(slices.DeleteFunc(slices.Clone(d.changes), func(c worktree.Change) bool { return slices.Contains(paths, c.Path) }))
 }
 
 // editsTo returns what the change does to some tests. A test with no name stands for all.

@@ -29,6 +29,7 @@ import (
 	mathrand "math/rand/v2"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 	"time"
 
@@ -145,11 +146,16 @@ type proof struct {
 	// sameCode says that the work tree differs from the base in no file that git sees.
 	sameCode bool
 	diff     diff
+	// changedPaths lists every path that differs, if a test is named.
+	changedPaths []string
+	// newTest is nil unless the test was copied onto the base.
+	newTest *newTest
 	checks
 	// isAbsence says that the head's passes were thrown out because a test was missing, rather than skipped.
 	isAbsence bool
 
-	// widener is nil unless the command was built from the test's name. reach is how much of the suite then runs.
+	// target and widener are nil unless the command was built from the test's name. reach is how much of the suite then runs.
+	target  *target.Target
 	widener *target.Widener
 	reach   runner.Reach
 	// passesAlone says that the base has passed the test alone, and now runs it among the tests that make it fail.
@@ -161,6 +167,7 @@ type checks struct {
 	coverage     coverageCheck
 	company      companyCheck
 	provocations provocationCheck
+	newTestCheck newTestCheck
 }
 
 func (p *proof) run(ctx context.Context) error {
@@ -183,12 +190,20 @@ func (p *proof) run(ctx context.Context) error {
 	if err := p.refusal(); err != nil {
 		return err
 	}
+	if e := p.evidence(); e.isNewTest && e.isProvoked() && e.verdict(p.Analysis).Outcome == analyzer.Fixed {
+		if err := p.checkBaseIsSound(ctx); err != nil {
+			return err
+		}
+	}
 	return p.label()
 }
 
 // refusal returns why the trials allow no verdict at all, or nil.
 func (p *proof) refusal() error {
 	void := p.series.FirstVoid()
+	if void != nil && void.Variant == base && void.RanNoTest && p.newTest != nil {
+		return p.explainNotLoaded(p.series.VoidError())
+	}
 	if void != nil && (void.Variant == base || void.RanNoTest) {
 		return fmt.Errorf("on the %s, %w", void.Side, p.series.VoidError())
 	}
@@ -236,6 +251,7 @@ func (p *proof) alternate(ctx context.Context) error {
 			p.coverage.add(t, deciding)
 			p.company.add(t, deciding)
 			p.provocations.add(t)
+			p.checkNewTest(t)
 			p.Progress(p.series.Tally(base), p.series.Tally(head))
 			return p.nextStep(ctx) == current
 		})
@@ -276,7 +292,7 @@ func (p *proof) trialsLeft(sides []int) int {
 
 // objections returns the trials that show that their side cannot be compared with the other.
 func (p *proof) objections() []objection {
-	objections := p.provocations.objections()
+	objections := slices.Concat(p.provocations.objections(), p.newTestCheck.found)
 	// A failure of the head stands, whatever its passes were worth.
 	if p.series.Tally(head).Failed > 0 {
 		return objections
@@ -338,10 +354,14 @@ func (p *proof) label() error {
 
 // provocation describes how the base is made to fail, or returns nil if that is not known.
 func (p *proof) provocation() *analyzer.Provocation {
-	if p.provocations.how.Cause == "" {
+	switch {
+	case p.provocations.how.Cause != "":
+		return new(p.provocations.how)
+	case p.newTest != nil:
+		return &analyzer.Provocation{Cause: causeRegressionTest, Where: p.newTest.copied[:1]}
+	default:
 		return nil
 	}
-	return new(p.provocations.how)
 }
 
 func (p *proof) evidence() evidence {
@@ -351,6 +371,7 @@ func (p *proof) evidence() evidence {
 		head:        p.series.Tally(head),
 		provoked:    p.provocations.provoked,
 		control:     p.provocations.control,
+		isNewTest:   p.newTest != nil && !p.provocations.provoked && p.reach == runner.ReachTest,
 		how:         p.provocation(),
 		passesAlone: p.passesAlone,
 		edits:       p.diff.editsTo(p.testsInQuestion()),

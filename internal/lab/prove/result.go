@@ -24,6 +24,8 @@ const (
 	BaseBroken Obstacle = "base-broken"
 	// BaseNeverFailed says that there was no flake to prove gone.
 	BaseNeverFailed Obstacle = "base-never-failed"
+	// NewTestNeverFailed says that the base passes the test that comes with the fix.
+	NewTestNeverFailed Obstacle = "new-test-never-failed"
 	// BudgetSpent says that the head had not yet passed often enough.
 	BudgetSpent Obstacle = "budget-spent"
 	// MayBePartial says that the bar was met, but the budget ended before a partial fix was ruled out.
@@ -50,6 +52,8 @@ type Result struct {
 	Analysis analyzer.Options
 	Method   trials.Method
 	Notes    reports.Notes
+	// Copied lists the files that the base got from the work tree, since the test is new.
+	Copied []string
 	// Printed is the output of the trial that the warning tells of, if the test did not run in it.
 	Printed string
 }
@@ -62,6 +66,12 @@ func (p *proof) result(interrupted bool) Result {
 	verdict := evidence.verdict(p.Analysis)
 	verdict.Caveats = append(verdict.Caveats, p.ownCaveats(evidence, verdict)...)
 	obstacle := obstacleOf(verdict, evidence.provoked)
+	if evidence.isProvoked() && obstacle == BaseNeverFailed {
+		obstacle = BudgetSpent
+	}
+	if obstacle == BaseNeverFailed && p.newTest != nil {
+		obstacle = NewTestNeverFailed
+	}
 	if verdict.Outcome == analyzer.NotRun && p.isAbsence {
 		verdict.Absence = analyzer.AbsenceMissing
 	}
@@ -78,8 +88,11 @@ func (p *proof) result(interrupted bool) Result {
 		result.Notes.Warnings = []reports.Note{{Message: reason}}
 		result.Printed = printed
 	}
-	if p.widener != nil {
-		p.widener.Target.Describe(&result.Method, p.sides.of[head], p.reach)
+	if p.newTest != nil {
+		result.Copied = p.newTest.copied
+	}
+	if p.target != nil {
+		p.target.Describe(&result.Method, p.sides.of[head], p.reach)
 	}
 	return result
 }

@@ -7,19 +7,23 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/flakeodds/flakeodds/analyzer"
 	"github.com/flakeodds/flakeodds/internal/ingest/reports"
-	"github.com/flakeodds/flakeodds/internal/lab/deps"
 	"github.com/flakeodds/flakeodds/internal/lab/target"
 	"github.com/flakeodds/flakeodds/internal/lab/trials"
 	"github.com/flakeodds/flakeodds/internal/lab/worktree"
-	"github.com/flakeodds/flakeodds/internal/output/words"
 )
 
 // sides are the two checkouts of a proof.
 type sides struct {
 	of [2]*target.Checkout
+	// repository is the user's own, and baseFiles is the base's checkout of it.
+	repository worktree.Repository
+	baseFiles  worktree.Checkout
+	// supply says how the base was given its dependencies.
+	supply target.Supply
 	// folder is the user's folder, from the top of either.
 	folder string
 	// pair is the label that joins their trials.
@@ -35,18 +39,15 @@ func (s *sides) close() {
 	}
 }
 
-// userDir returns the user's folder in one side's checkout.
-func (s *sides) userDir(side int) string { return filepath.Join(s.of[side].Root, s.folder) }
+func (s *sides) labels(side int) analyzer.Labels {
+	return analyzer.Labels{Pair: s.pair, Side: sideLabels[side]}
+}
 
 // prepare makes both sides ready to run, and builds the command if none was given.
 func (p *proof) prepare(ctx context.Context) error {
 	if err := p.checkOut(ctx); err != nil {
 		return err
 	}
-	if len(p.Command.Args) > 0 {
-		return p.provide(ctx, []string{p.sides.folder}, p.Command.Args)
-	}
-
 	query := target.Query{
 		Text:     p.Command.Test,
 		Known:    p.Command.Known,
@@ -54,24 +55,22 @@ func (p *proof) prepare(ctx context.Context) error {
 		Folder:   p.sides.folder,
 		Where:    "the base, " + p.Base,
 	}
-	err := p.buildCommand(ctx, query)
-	if errors.Is(err, target.ErrNotFound) && p.declares(ctx, head, query) && !p.declares(ctx, base, query) {
-		return fmt.Errorf("%w named %s in %s, though the work tree has one; commit the test without the fix, and give that commit as --base",
-			target.ErrNotFound, words.Code(query.Text), query.Where)
+	if query.Text != "" && p.isNew(ctx, query) {
+		if err := p.copyNewTest(ctx, query); err != nil {
+			return err
+		}
 	}
-	return err
-}
 
-// declares reports whether one side's files spell out a test's name.
-func (p *proof) declares(ctx context.Context, side int, query target.Query) bool {
-	candidates, err := target.Locate(target.TreeOf(ctx, p.sides.of[side].Root, p.Command.Env), query)
-	return err == nil && candidates.AreSure()
+	if len(p.Command.Args) > 0 {
+		return p.provide(ctx, []string{p.sides.folder}, p.Command.Args)
+	}
+	return p.buildCommand(ctx, query)
 }
 
 // buildCommand looks for the test in the base, since the head may have renamed or deleted it, and that needs a verdict.
 func (p *proof) buildCommand(ctx context.Context, query target.Query) error {
 	inBase := p.sides.of[base]
-	candidates, err := target.Locate(target.TreeOf(ctx, inBase.Root, p.Command.Env), query)
+	candidates, err := inBase.Locate(ctx, query)
 	if err != nil {
 		return err
 	}
@@ -79,16 +78,32 @@ func (p *proof) buildCommand(ctx context.Context, query target.Query) error {
 		return err
 	}
 	found, err := candidates.Resolve(ctx, inBase)
+	// Only a listing shows that a case is new, or a test whose name is computed.
+	if p.newTest == nil && errors.Is(err, target.ErrNotFound) {
+		found, err = p.findAsNewTest(ctx, query, err)
+	}
 	if err != nil {
-		return err
+		return p.explainNotLoaded(err)
 	}
 	if err := candidates.CheckCases(ctx, found, inBase, p.sides.of[head]); err != nil {
 		return err
 	}
 
+	p.target = &found
 	p.Command, err = found.Command(p.Command, inBase)
 	p.widener = &target.Widener{Target: found, In: inBase, Command: p.Command, Matrix: p.Matrix, Tell: p.Tell}
 	return err
+}
+
+// findAsNewTest copies a test onto the base and finds it there, if the work tree lists it. Otherwise it returns notFound.
+func (p *proof) findAsNewTest(ctx context.Context, query target.Query, notFound error) (target.Target, error) {
+	if _, err := target.Find(ctx, p.sides.of[head], query); err != nil {
+		return target.Target{}, notFound
+	}
+	if err := p.copyNewTest(ctx, query); err != nil {
+		return target.Target{}, err
+	}
+	return target.Find(ctx, p.sides.of[base], query)
 }
 
 // checkOut checks the base out, and compares it with the work tree.
@@ -104,11 +119,20 @@ func (p *proof) checkOut(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	p.sides = sides{folder: repository.Prefix(), pair: rand.Text()[:12], cleanUps: []func(){checkout.Remove}}
+	p.sides = sides{
+		repository: repository,
+		baseFiles:  checkout,
+		folder:     repository.Prefix(),
+		pair:       rand.Text()[:12],
+		cleanUps:   []func(){checkout.Remove},
+	}
 
 	// The code is compared first, because the setup and the trials write files of their own.
 	p.sameCode = repository.Matches(ctx, p.Base, reports.LogFile)
 	changes, err := repository.ChangesSince(ctx, checkout)
+	if err == nil && p.Command.Test != "" {
+		p.changedPaths, err = repository.PathsChangedSince(ctx, checkout)
+	}
 	if err != nil {
 		return fmt.Errorf("cannot compare the work tree with %s: %w", p.Base, err)
 	}
@@ -128,63 +152,68 @@ func (p *proof) checkOut(ctx context.Context) error {
 
 // provide gives the base its dependencies, and then runs the user's setup on each side.
 func (p *proof) provide(ctx context.Context, dirs, program []string) error {
-	provision, err := deps.Provide(ctx, deps.Request{
-		HeadRoot: p.sides.of[head].Root,
-		BaseRoot: p.sides.of[base].Root,
+	p.sides.supply = target.Supply{
+		WorkTree: p.sides.repository.Root(),
+		Folder:   p.sides.folder,
 		Dirs:     dirs,
 		Program:  program,
-		Env:      p.Command.Env,
-		HasSetup: p.Setup != "",
+		Setup:    p.Setup,
 		Log:      p.SetupLog,
-	})
-	if err != nil {
-		return err
 	}
+	provision, err := p.sides.of[base].Provide(ctx, p.sides.supply)
 	for _, note := range provision.Notes {
 		p.Tell(note)
 	}
-	p.sides.of[base].Check = provision.Check
+	if errors.Is(err, target.ErrSetup) {
+		return setupError(ctx, base, err)
+	}
+	if err != nil {
+		return err
+	}
+
 	workTree, err := os.Getwd()
 	if err != nil {
 		return err
 	}
-
-	for side, env := range [2][]string{base: provision.BaseEnv, head: provision.HeadEnv} {
-		p.sides.of[side].Env = append(env, trials.WorkTreeVariable+"="+workTree)
-		if err := p.setUp(ctx, side); err != nil {
-			return err
-		}
+	p.sides.of[head].Env = provision.HeadEnv
+	for _, side := range p.sides.of {
+		side.Env = append(side.Env, trials.WorkTreeVariable+"="+workTree)
+	}
+	if err := p.sides.of[head].SetUp(ctx, p.Setup, p.sides.folder, p.SetupLog); err != nil {
+		return setupError(ctx, head, err)
 	}
 	return nil
 }
 
-func (p *proof) setUp(ctx context.Context, side int) error {
-	if p.Setup == "" {
-		return nil
-	}
-	err := p.sides.of[side].SetUp(ctx, p.Setup, p.sides.folder, p.SetupLog)
+func setupError(ctx context.Context, side int, err error) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	if err != nil {
-		return fmt.Errorf("--setup failed on the %s: %w; it must work in a fresh checkout of each side", sideLabels[side], err)
-	}
-	return nil
+	reason := strings.TrimPrefix(err.Error(), target.ErrSetup.Error()+": ")
+	return fmt.Errorf("--setup failed on the %s: %s; it must work in a fresh checkout of each side", sideLabels[side], reason)
 }
 
-// variants returns how each side runs the test at the proof's reach, and builds it where that is needed.
+// variants returns how each side runs the test, and builds it where that is needed.
 func (p *proof) variants(ctx context.Context) ([]trials.Variant, error) {
 	var variants []trials.Variant
 	for side, checkout := range p.sides.of {
-		v := trials.Variant{Dir: p.sides.userDir(side), Env: checkout.Env, Check: checkout.Check}
-		if p.widener != nil {
-			var err error
-			if v, err = p.widener.Target.Variant(ctx, checkout, p.reach); err != nil {
-				return nil, err
-			}
+		v, err := p.variantIn(ctx, checkout)
+		if side == base {
+			err = p.explainNotLoaded(err)
 		}
-		v.Labels = analyzer.Labels{Pair: p.sides.pair, Side: sideLabels[side]}
+		if err != nil {
+			return nil, err
+		}
+		v.Labels = p.sides.labels(side)
 		variants = append(variants, v)
 	}
 	return variants, nil
+}
+
+// variantIn returns how a checkout runs the test at the proof's reach.
+func (p *proof) variantIn(ctx context.Context, in *target.Checkout) (trials.Variant, error) {
+	if p.target == nil {
+		return trials.Variant{Dir: filepath.Join(in.Root, p.sides.folder), Env: in.Env, Check: in.Check}, nil
+	}
+	return p.target.Variant(ctx, in, p.reach)
 }

@@ -14,10 +14,12 @@ var nextSteps = map[Obstacle]string{
 	BaseBroken: "the base failed every time, so it is broken or badly set up, and no flake. " +
 		"Read its output in the log; a fresh checkout may need `--setup`.",
 	BaseNeverFailed: "the base never failed, so " + trials.WhatToVary,
-	HeadMasked:      "take the marker out, and fix the cause. No number of passes proves a fix while it is there.",
-	HeadVoid:        "make the test run on the work tree; the warning says what stopped it.",
-	MayBePartial:    "to rule out a flake that is only rarer, prove it again with more trials.",
-	BudgetSpent:     "the budget ran out. Allow more with `-n` or `--for`.",
+	NewTestNeverFailed: "the base passes the new test, so that does not show the bug, or the fix lies in the files that were copied. " +
+		"Make it fail without the fix.",
+	HeadMasked:   "take the marker out, and fix the cause. No number of passes proves a fix while it is there.",
+	HeadVoid:     "make the test run on the work tree; the warning says what stopped it.",
+	MayBePartial: "to rule out a flake that is only rarer, prove it again with more trials.",
+	BudgetSpent:  "the budget ran out. Allow more with `-n` or `--for`.",
 }
 
 // Document gives the verdict, the next step, and how the trials were run.
@@ -28,6 +30,9 @@ func (r Result) Document() doc.Document {
 		Advice:  func(analyzer.Verdict) string { return nextSteps[r.Obstacle] },
 	}
 	d := context.Verdicts([]analyzer.Verdict{r.Verdict})
+	if len(r.Copied) > 0 {
+		d.Add(doc.Paragraph{Lead: "Copied:", Body: "the test is new, so the base ran with the work tree's " + listFiles(r.Copied) + "."})
+	}
 	d.Add(r.Method.Paragraph())
 	return d
 }
@@ -36,4 +41,7 @@ func (r Result) Document() doc.Document {
 func (r Result) JSON(o *doc.Object) {
 	view.VerdictsJSON(o, []analyzer.Verdict{r.Verdict})
 	doc.Field(o, "method", r.Method)
+	if len(r.Copied) > 0 {
+		doc.Field(o, "copied", r.Copied)
+	}
 }

@@ -14,7 +14,7 @@ func (p *proof) shouldWiden(next step) bool {
 	}
 	alone := p.series.Tally(base)
 	if next == stop {
-		return alone.Passed == 0 && !p.widener.HasSearched(alone)
+		return alone.Passed == 0 && p.newTest == nil && !p.widener.HasSearched(alone)
 	}
 	return p.widener.IsDue(alone, p.Trials)
 }

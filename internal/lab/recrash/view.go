@@ -84,7 +84,9 @@ func (p Panic) nextStep() doc.Paragraph {
 	test := p.Recommended
 	if p.Written != "" {
 		command := shellCode("go", "test", "-run", "^"+test.Test+"$", test.Package)
-		return doc.Paragraph{Lead: "Written:", Body: words.Code(p.Written) + ". Until the fix, " + command + " fails."}
+		proof := shellCode("flakeodds", "prove", "--base", "HEAD", "--test", test.Package+"::"+test.Test)
+		body := words.Code(p.Written) + ". Until the fix, " + command + " fails. Prove the fix, before you commit it, with " + proof + "."
+		return doc.Paragraph{Lead: "Written:", Body: body}
 	}
 
 	next := "It belongs in a checkout of " + words.Code(test.Package) + "."

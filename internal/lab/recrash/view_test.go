@@ -53,7 +53,10 @@ func TestDocumentOfAPanic(t *testing.T) {
 		},
 		{
 			Panic{Frames: []Frame{own}, Recommended: &own, Written: "queue/drain_recrash_test.go"},
-			[]string{"**Written:** `queue/drain_recrash_test.go`. Until the fix, `go test -run ", " example.com/queue/v2` fails."},
+			[]string{
+				"**Written:** `queue/drain_recrash_test.go`. Until the fix, `go test -run ", " example.com/queue/v2` fails.",
+				"`flakeodds prove --base HEAD --test example.com/queue/v2::TestRecrashDrain`",
+			},
 		},
 		{
 			Panic{Frames: []Frame{foreign}, Recommended: &foreign},

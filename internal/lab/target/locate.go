@@ -209,6 +209,18 @@ func (c Candidates) Dirs() []string {
 	return dirs
 }
 
+// Files returns the files that are likeliest to declare the test, from the top of the checkout.
+func (c Candidates) Files() []string {
+	var files []string
+	for _, p := range c.likeliest() {
+		for _, place := range p.places {
+			files = append(files, fileOf(place))
+		}
+	}
+	slices.Sort(files)
+	return slices.Compact(files)
+}
+
 // Program returns how the likeliest command starts.
 func (c Candidates) Program() []string {
 	first := c.likeliest()[0]
