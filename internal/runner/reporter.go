@@ -48,8 +48,8 @@ type Result struct {
 	Status Status   `json:"status"`
 	// Failure is the message and the stack of a failed try, or for Go what it printed.
 	Failure string `json:"failure"`
-	// Took is known only for Go, which prints it to a hundredth of a second.
-	Took time.Duration `json:"-"`
+	// Took is known for Node's runners, and for Go, which prints it to a hundredth of a second.
+	Took time.Duration `json:"nanoseconds"`
 }
 
 // A Status is how one try of a test ended.

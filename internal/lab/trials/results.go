@@ -23,7 +23,7 @@ type TestResult struct {
 	Failure *analyzer.Failure
 	// Titles are those of the enclosing blocks and the test's own, where the runner names tests so.
 	Titles []string
-	// Took is the test's own duration, where the runner printed it.
+	// Took is the test's own duration, where the runner gave it.
 	Took time.Duration
 }
 

@@ -3,7 +3,12 @@
 
 const { relative, write } = require('./results.cjs');
 
-/** @typedef {{title: string, ancestorTitles: string[], status: string, invocations?: number, failing?: boolean, failureMessages: string[]}} Test */
+/**
+ * @typedef {{
+ *   title: string, ancestorTitles: string[], status: string, duration?: number, invocations?: number, failing?: boolean,
+ *   failureMessages: string[]
+ * }} Test
+ */
 
 /** @param {Test} test */
 function statusOf(test) {
@@ -26,7 +31,7 @@ module.exports = (all) => {
     for (const test of suite.testResults) {
       const titles = [...test.ancestorTitles, test.title];
       const name = titles.join(' ');
-      write({ class: name, name, file, titles, status: statusOf(test), failure: test.failureMessages[0] });
+      write({ class: name, name, file, titles, status: statusOf(test), failure: test.failureMessages[0], ms: test.duration });
     }
   }
   return all;

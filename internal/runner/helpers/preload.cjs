@@ -48,7 +48,8 @@ function askVitest() {
 /**
  * A test or a suite.
  * @typedef {{
- *   type?: string, root?: boolean, title: string, file?: string, parent?: MochaTest, tests?: MochaTest[], suites?: MochaTest[]
+ *   type?: string, root?: boolean, title: string, file?: string, duration?: number,
+ *   parent?: MochaTest, tests?: MochaTest[], suites?: MochaTest[]
  * }} MochaTest
  */
 
@@ -66,7 +67,7 @@ const mochaTitles = (test) => (test.parent ? [...mochaTitles(test.parent), test.
 function writeMochaTest(test, status, error) {
   const titles = mochaTitles(test);
   const file = relative(test.file);
-  write({ class: test.title, name: titles.join(' '), scope: file, file, titles, status, failure: describe(error) });
+  write({ class: test.title, name: titles.join(' '), scope: file, file, titles, status, failure: describe(error), ms: test.duration });
 }
 
 /** @param {MochaTest} suite */
@@ -128,7 +129,9 @@ function writeNodeTests(events) {
       const blocks = open.slice(0, test.nesting);
       // node:test wraps what the test threw in an error of its own.
       const failure = describe(test.details?.error?.cause ?? test.details?.error);
-      write({ class: 'test', name: test.name, scope: blocks.join(' > '), file, titles: [...blocks, test.name], status, failure });
+      const titles = [...blocks, test.name];
+      const ms = test.details?.duration_ms;
+      write({ class: 'test', name: test.name, scope: blocks.join(' > '), file, titles, status, failure, ms });
     });
   }
 }

@@ -24,9 +24,14 @@ exports.describe = (error) => {
   return stack.includes(message) ? stack : `${message}\n${stack}`;
 };
 
-/** @param {{class?: string, name?: string, scope?: string, file?: string, titles?: string[], status: string, failure?: string}} result */
-exports.write = (result) => {
+/**
+ * @param {{
+ *   class?: string, name?: string, scope?: string, file?: string, titles?: string[], status: string, failure?: string, ms?: number
+ * }} result
+ */
+exports.write = ({ ms, ...rest }) => {
   if (folder) {
+    const result = { ...rest, nanoseconds: Math.round((ms ?? 0) * 1e6) };
     appendFileSync(path.join(folder, `node-${process.pid}.jsonl`), `${JSON.stringify(result)}\n`);
   }
 };

@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 const { describe, relative, write } = createRequire(import.meta.url)('./results.cjs');
 
 /**
- * @typedef {{state: string, retryCount?: number, errors?: Error[]}} Result
+ * @typedef {{state: string, duration?: number, retryCount?: number, errors?: Error[]}} Result
  * @typedef {{name: string, filepath?: string, fails?: boolean, result?: Result, tasks?: Task[]}} Task
  */
 
@@ -31,7 +31,7 @@ function writeTests(block, file, blockTitles) {
       writeTests(task, file, titles);
     } else {
       const failure = describe(task.result?.errors?.[0]);
-      write({ class: file, name: titles.join(' > '), file, titles, status: statusOf(task), failure });
+      write({ class: file, name: titles.join(' > '), file, titles, status: statusOf(task), failure, ms: task.result?.duration });
     }
   }
 }
