@@ -9,6 +9,7 @@ import (
 	"embed"
 	"os"
 	"path/filepath"
+	"strconv"
 
 	"github.com/flakeodds/flakeodds/internal/lab/provoke/adapter"
 	"github.com/flakeodds/flakeodds/internal/lab/trials"
@@ -43,7 +44,7 @@ func (a *Adapter) launch(reach runner.Reach) runner.Launch {
 
 // Abilities says which parts of a treatment the adapter can apply.
 func (a *Adapter) Abilities() adapter.Abilities {
-	return adapter.Abilities{Order: a.canOrder()}
+	return adapter.Abilities{Order: a.canOrder(), RandomSeed: true, Clock: true, Delays: true}
 }
 
 // Variant returns how to run the subject under a plan.
@@ -56,8 +57,49 @@ func (a *Adapter) Variant(ctx context.Context, plan adapter.Plan) (trials.Varian
 			return trials.Variant{}, err
 		}
 	}
+
+	if plan.Surveys || len(plan.Delays) > 0 || plan.RandomSeed != 0 || plan.Clock.Crosses != "" {
+		// This is added to the options that the user and the launch already give.
+		launch.Env = append(launch.Env, "NODE_OPTIONS=--require "+strconv.Quote(a.helper("preload.cjs")))
+	}
 	return a.Target.VariantOf(ctx, a.In, launch)
 }
 
-// Complete adds to an observation what the trial shows beside its notes.
-func (a *Adapter) Complete(adapter.Plan, trials.Trial, *adapter.Observation) {}
+// Complete adds the subject's tries, unless the helpers that order tests have noted them, and the sites of a survey.
+func (a *Adapter) Complete(plan adapter.Plan, trial trials.Trial, seen *adapter.Observation) {
+	if len(plan.After) == 0 {
+		seen.Tries = a.triesIn(trial)
+	}
+	if plan.Surveys {
+		seen.Sites = a.takeSurvey().sites()
+	}
+}
+
+// triesIn returns the subject's tries among the results that the runner gave.
+func (a *Adapter) triesIn(trial trials.Trial) []adapter.Try {
+	var tries []adapter.Try
+	for _, result := range trial.Tests {
+		if result.Test.TestID != a.Test.ID() {
+			continue
+		}
+		try := adapter.Try{Test: a.Test, Status: runner.StatusSkipped, Took: result.Took}
+		if result.HasFailed() {
+			try.Status = runner.StatusFailed
+		} else if result.Tally.Passed > 0 {
+			try.Status = runner.StatusPassed
+		}
+		if result.Failure != nil {
+			try.Failure = result.Failure.Message + "\n" + result.Failure.Stack
+		}
+		tries = append(tries, try)
+	}
+	return tries
+}
+
+// takeSurvey reads what helpers/sites.cjs recorded, and leaves nothing for the next trial.
+func (a *Adapter) takeSurvey() survey {
+	file := a.helper("visits.jsonl")
+	text, _ := os.ReadFile(file) // There is none if Node did not start.
+	_ = os.Remove(file)
+	return parseVisits(text)
+}
