@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-var goLauncher = &Launcher{Programs: []string{"go", "gotestsum"}, Find: findGoTest, Launch: launchGoTest}
+var goLauncher = &Launcher{Programs: []string{"go", "gotestsum"}, Find: findGoTest, Launch: launchGoTest, suite: goSuite}
 
 // goTagsFlag matches the flag for build tags, and a variable GOFLAGS that holds it.
 var goTagsFlag = regexp.MustCompile(`^(?:GOFLAGS=.*)?--?tags\b`)
@@ -49,10 +49,11 @@ func launchGoTest(job Job) Launch {
 	}
 }
 
-// These are the flags that `go test` passes on to the compiled test, and those of its own that take a value.
+// These are the flags that `go test` passes on to the compiled test, and those of its own.
 var (
 	goTestSwitches   = strings.Fields("failfast fullpath short v")
 	goTestValueFlags = strings.Fields("count cpu parallel run shuffle skip timeout")
+	goBuildSwitches  = strings.Fields("a asan buildvcs cover json linkshared modcacherw msan n race trimpath work x")
 	goBuildValueFlag = strings.Fields(`asmflags buildmode compiler covermode coverpkg coverprofile exec gccgoflags gcflags
 		installsuffix ldflags mod modfile overlay p pgo pkgdir tags toolexec vet`)
 )
@@ -76,8 +77,14 @@ func splitGoFlags(args []string) (build, test []string) {
 			return build, append(test, args[1:]...)
 		case isForTest:
 			test = append(test, "-test."+strings.TrimLeft(strings.Join(words, "="), "-"))
-		default:
+		case takesValue || slices.Contains(goBuildSwitches, name):
 			build = append(build, words...)
+		default:
+			// The test declares this flag itself. A word after it is its value, unless that looks like a package.
+			if !hasValue && len(args) > 1 && !isOption(args[1]) && !strings.HasPrefix(args[1], ".") {
+				words = args[:2]
+			}
+			test = append(test, words...)
 		}
 		args = args[len(words):]
 	}

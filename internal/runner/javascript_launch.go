@@ -63,8 +63,28 @@ func (j Job) selection(filter ...string) []string {
 	case ReachFile:
 		return asPaths([]string{j.File})
 	default:
-		return nil
+		return j.suite()
 	}
+}
+
+// listing returns the arguments under which jest or vitest loads some files, or else the whole suite, and runs no test.
+func (j Job) listing(files []string) []string {
+	// Neither takes two patterns for names.
+	j.SuiteFilter = withoutOptions(j.SuiteFilter, "-t", "--testNamePattern", "--test-name-pattern")
+	return slices.Concat([]string{"--testNamePattern=" + matchesNothing}, j.filesOrSuite(files))
+}
+
+// withoutOptions leaves out some options that each take one value.
+func withoutOptions(args []string, names ...string) []string {
+	var kept []string
+	for i, word := range args {
+		name, _, _ := strings.Cut(word, "=")
+		isValue := i > 0 && slices.Contains(names, args[i-1])
+		if !isValue && !slices.Contains(names, name) {
+			kept = append(kept, word)
+		}
+	}
+	return kept
 }
 
 var jestLauncher = &Launcher{
@@ -74,17 +94,19 @@ var jestLauncher = &Launcher{
 	Bins:          nodeBins,
 	Find:          jestProject.find,
 	List: func(job Job, files []string) Launch {
-		return jestLaunch(job, slices.Concat([]string{"--testNamePattern=" + matchesNothing}, asPaths(files)))
+		return jestLaunch(job, len(files) > 0, job.listing(files))
 	},
 	Launch: func(job Job) Launch {
-		return jestLaunch(job, job.selection("--testNamePattern="+titlesPattern(job.Titles, " ")))
+		return jestLaunch(job, job.Reach != ReachSuite, job.selection("--testNamePattern="+titlesPattern(job.Titles, " ")))
 	},
+	suite: jestSuite,
 }
 
-func jestLaunch(job Job, selection []string) Launch {
+// jestLaunch is told whether the selection names files, since jest otherwise takes it for patterns.
+func jestLaunch(job Job, namesFiles bool, selection []string) Launch {
 	// The list of reporters takes every word up to the next flag, so a flag must follow it.
 	options := []string{"--reporters=default", "--coverage=false", "--bail=0"}
-	if selection != nil {
+	if namesFiles {
 		options = append(options, "--runTestsByPath")
 	}
 	return jestOptions.launch(job, []string{"jest"}, options, selection)
@@ -97,13 +119,14 @@ var vitestLauncher = &Launcher{
 	Bins:          nodeBins,
 	Find:          vitestProject.find,
 	List: func(job Job, files []string) Launch {
-		return vitestLaunch(job, slices.Concat([]string{"--testNamePattern=" + matchesNothing}, asPaths(files)))
+		return vitestLaunch(job, job.listing(files))
 	},
 	Launch: func(job Job) Launch {
 		// Before version 2, the name starts with a space.
 		pattern := "^ ?" + strings.TrimPrefix(titlesPattern(job.Titles, " (> )?"), "^")
 		return vitestLaunch(job, job.selection("--testNamePattern="+pattern))
 	},
+	suite: vitestSuite,
 }
 
 func vitestLaunch(job Job, selection []string) Launch {
@@ -120,16 +143,28 @@ var mochaLauncher = &Launcher{
 	List: func(job Job, files []string) Launch {
 		// The helper lists the tests and ends the run, since only recent versions have --dry-run.
 		launch := mochaLaunch(job, asPaths(files))
+		if len(files) == 0 {
+			launch = mochaLaunch(job, mochaSuiteOf(job))
+		}
 		launch.Env = append(launch.Env, "FLAKEODDS_LIST=1")
 		return launch
 	},
 	Launch: func(job Job) Launch {
 		if job.Reach == ReachSuite {
-			// A project may name its files only in a script, so the test's own folder is added to what its settings name.
-			return mochaLaunch(job, asPaths([]string{path.Join(path.Dir(job.File), "*"+testSuffix(job.File))}))
+			return mochaLaunch(job, mochaSuiteOf(job))
 		}
 		return mochaLaunch(job, job.selection("--no-invert", "--grep="+titlesPattern(job.Titles, " ")))
 	},
+	suite: mochaSuite,
+}
+
+// mochaSuiteOf returns the arguments that select the whole suite.
+func mochaSuiteOf(job Job) []string {
+	if job.Suite != nil || job.File == "" {
+		return job.suite()
+	}
+	// A project may name its files only in a script, so the test's own folder is added to what its settings name.
+	return asPaths([]string{path.Join(path.Dir(job.File), "*"+testSuffix(job.File))})
 }
 
 // mochaLaunch keeps the tests in one process, since only that one can list them.
@@ -158,6 +193,7 @@ var nodeTestLauncher = &Launcher{
 		}
 		return nodeTestLaunch(job, job.selection(nodeTestFilter(job)...))
 	},
+	suite: nodeTestSuite,
 }
 
 // nodeTestLaunch keeps the script's options for Node as arguments, since NODE_OPTIONS does not take them all.

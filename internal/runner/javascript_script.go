@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"encoding/json"
 	"maps"
 	"path"
 	"regexp"
@@ -66,16 +65,14 @@ type scriptLine struct {
 // lineIn returns the line that starts the runner in a project's scripts. It prefers the script with the shortest name
 // that has "test" in it. If there is none, the line is empty.
 func (o scriptOptions) lineIn(job Job) scriptLine {
-	var manifest struct{ Scripts map[string]string }
 	// Each side of a proof has its own script, since a fix may be a variable or an option there.
-	text := strings.TrimPrefix(job.ReadOwn(path.Join(job.Dir, "package.json")), "\uFEFF")
-	_ = json.Unmarshal([]byte(text), &manifest) // The runner itself tells of a manifest that cannot be read.
+	scripts := scriptsIn(job.ReadOwn(path.Join(job.Dir, "package.json")))
 
-	names := slices.Sorted(maps.Keys(manifest.Scripts))
+	names := slices.Sorted(maps.Keys(scripts))
 	names = slices.DeleteFunc(names, func(name string) bool { return !strings.Contains(name, "test") })
 	slices.SortStableFunc(names, func(a, b string) int { return len(a) - len(b) })
 	for _, name := range names {
-		for _, command := range shellOperator.Split(manifest.Scripts[name], -1) {
+		for _, command := range shellOperator.Split(scripts[name], -1) {
 			all, err := shellwords.Parse(command)
 			at := slices.IndexFunc(all, o.program.MatchString)
 			if err != nil || at < 0 {

@@ -26,6 +26,9 @@ type Launcher struct {
 	List func(job Job, files []string) Launch
 	// Launch returns the launch that runs the job's test once, with no cache. Its Args are nil if there is none of that reach.
 	Launch func(Job) Launch
+
+	// suite says how to take a command for the whole suite apart. Without it, such a command runs as it is.
+	suite *suiteSyntax
 }
 
 // A Place is where a test is declared.
@@ -77,6 +80,17 @@ func (j Job) command(usual []string, args ...string) []string {
 		return slices.Concat(j.Program, args)
 	}
 	return slices.Concat(usual, args)
+}
+
+// suite returns the arguments by which the user's own command selects the whole suite.
+func (j Job) suite() []string { return slices.Concat(j.Suite, j.SuiteFilter) }
+
+// filesOrSuite returns the arguments that name the files of a listing, or else the whole suite.
+func (j Job) filesOrSuite(files []string) []string {
+	if len(files) == 0 {
+		return j.suite()
+	}
+	return asPaths(files)
 }
 
 // TrialNumber stands for the trial's number in a launch's Args, Env and Reports, so that parallel trials write apart.

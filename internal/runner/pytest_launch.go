@@ -13,9 +13,10 @@ var pytestLauncher = &Launcher{
 	Bins:     []string{".venv/bin", "venv/bin", ".venv/Scripts", "venv/Scripts"},
 	Find:     findPytestTest,
 	List: func(job Job, files []string) Launch {
-		return pytestLaunch(job, slices.Concat([]string{"--collect-only", "-q"}, asPaths(files))...)
+		return pytestLaunch(job, slices.Concat([]string{"--collect-only", "-q"}, job.filesOrSuite(files))...)
 	},
 	Launch: launchPytestTest,
+	suite:  pytestSuite,
 }
 
 // pythonProjectFiles mark the folder from which a project's tests are run.
@@ -80,7 +81,7 @@ func launchPytestTest(job Job) Launch {
 	case ReachFile:
 		return pytestLaunch(job, "--maxfail=0", asPaths([]string{job.File})[0])
 	default:
-		return pytestLaunch(job, "--maxfail=0")
+		return pytestLaunch(job, slices.Concat([]string{"--maxfail=0"}, job.suite())...)
 	}
 }
 

@@ -89,7 +89,8 @@ func Locate(tree runner.Tree, q Query) (Candidates, error) {
 	}
 
 	if q.Suite != nil {
-		return Candidates{}, ErrOwnCommand
+		started, err := q.withSuite(tree, projects)
+		return Candidates{query: q, tree: tree, projects: started}, err
 	}
 	for i := range projects {
 		command, err := commandFor(projects[i].runner, q.Commands)

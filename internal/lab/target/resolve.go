@@ -201,6 +201,7 @@ func (c Candidates) closest(found []Target) []Target {
 		most = max(most, namedBlocks(t))
 	}
 	found = narrowed(found, func(t Target) bool { return namedBlocks(t) == most })
+	found = narrowed(found, Target.isInSuite)
 	// In a monorepo, the scope starts with the test's package.
 	inPackage, _, _ := strings.Cut(c.query.id().Scope, " ")
 	for _, folder := range []string{inPackage, c.query.Folder} {

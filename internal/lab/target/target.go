@@ -41,13 +41,15 @@ func (t Target) Runner() string { return t.runner }
 // Job returns what the runner's launcher needs to know to run the test in a checkout.
 func (t Target) Job(in *Checkout, reach runner.Reach) runner.Job {
 	return runner.Job{
-		Place:   t.place,
-		Tree:    t.tree,
-		ReadOwn: in.Read,
-		Reach:   reach,
-		Program: t.command.args,
-		Env:     slices.Concat(in.UserEnv, t.command.env),
-		Scratch: in.scratch,
+		Place:       t.place,
+		Tree:        t.tree,
+		ReadOwn:     in.Read,
+		Reach:       reach,
+		Program:     t.command.args,
+		Suite:       t.command.suite,
+		SuiteFilter: t.command.filter,
+		Env:         slices.Concat(in.UserEnv, t.command.env),
+		Scratch:     in.scratch,
 	}
 }
 

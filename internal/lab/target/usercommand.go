@@ -11,10 +11,13 @@ import (
 	"github.com/flakeodds/flakeodds/internal/runner"
 )
 
-// A userCommand is one line of the setting test-command. The zero value leaves the runner's usual program in place.
+// A userCommand is one line of the setting test-command, or a suite command.
+// The zero value leaves the runner's usual program in place.
 type userCommand struct {
 	// env holds the assignments that the line starts with.
 	env, args []string
+	// suite and filter hold the paths and the selecting options of a command for the whole suite.
+	suite, filter []string
 }
 
 var assignment = regexp.MustCompile(`^\w+=`)

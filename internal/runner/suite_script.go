@@ -1,0 +1,113 @@
+package runner
+
+import (
+	"encoding/json"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/mattn/go-shellwords"
+)
+
+// This file follows a command such as `npm test` into the script of package.json that it runs.
+
+// scriptsIn returns the scripts of a package.json.
+func scriptsIn(text string) map[string]string {
+	var manifest struct{ Scripts map[string]string }
+	// The runner itself tells of a manifest that cannot be read.
+	_ = json.Unmarshal([]byte(strings.TrimPrefix(text, "\uFEFF")), &manifest)
+	return manifest.Scripts
+}
+
+// scriptOf returns the commands of the script that a package manager is asked to run, and reports false if it is not.
+func (c TypedCommand) scriptOf(args []string) ([]TypedCommand, bool) {
+	if !slices.Contains(nodeWrappers, strings.TrimSuffix(programOf(args[0]), ".cmd")) {
+		return nil, false
+	}
+	args = slices.DeleteFunc(slices.Clone(args[1:]), func(word string) bool { return word == "--silent" })
+	if len(args) > 0 && (args[0] == "run" || args[0] == "run-script") {
+		args = args[1:]
+	}
+	if len(args) == 0 || slices.ContainsFunc(args, movesElsewhere.MatchString) && !slices.Contains(args, "--") {
+		return nil, false
+	}
+	name := args[0]
+	if name == "t" {
+		name = "test"
+	}
+
+	dir, _ := c.Tree.nearest(path.Join(c.Folder, "_"), "package.json")
+	manifest := path.Join(dir, "package.json")
+	text, ok := scriptsIn(c.Tree.Read(manifest))[name]
+	if !ok {
+		return nil, false
+	}
+
+	inner := c
+	inner.Folder = dir
+	inner.Tree = withoutScript(c.Tree, manifest, name)
+	var commands []TypedCommand
+	for _, line := range shellOperator.Split(text, -1) {
+		inner.Args = inner.wordsOf(line)
+		if len(inner.Args) > 0 && (inner.Args[0] == "cd" || inner.Args[0] == "export") {
+			break // What follows depends on the shell's state.
+		}
+		commands = append(commands, inner)
+	}
+	// The user's own arguments go to the end of the script.
+	if last := len(commands) - 1; last >= 0 && commands[last].Args != nil {
+		commands[last].Args = slices.Concat(commands[last].Args, args[1:])
+	}
+	return commands, true
+}
+
+// withoutScript hides a script that is being read, so that one which calls itself is followed only once.
+func withoutScript(tree Tree, manifest, name string) Tree {
+	scripts := scriptsIn(tree.Read(manifest))
+	delete(scripts, name)
+	text, _ := json.Marshal(map[string]map[string]string{"scripts": scripts}) // Strings can always be written.
+	read := func(file string) string {
+		if file == manifest {
+			return string(text)
+		}
+		return tree.Read(file)
+	}
+	return Tree{Files: tree.Files, Read: read}
+}
+
+// wordsOf splits a script's line and expands its plain globs. It returns nil if only a shell could tell what the line means.
+func (c TypedCommand) wordsOf(line string) []string {
+	all, err := shellwords.Parse(line)
+	if err != nil || strings.ContainsAny(line, "$`") && !strings.Contains(line, "$'") && !strings.Contains(line, `$"`) {
+		return nil
+	}
+
+	var expanded []string
+	for _, word := range all {
+		var matches []string
+		if strings.Contains(word, "*") && !strings.Contains(word, "**") && !strings.Contains(line, word+"'") {
+			matches = c.Tree.where(func(file string) bool {
+				fits, _ := path.Match(path.Join(c.Folder, word), file) // A bad pattern fits nothing.
+				return fits
+			})
+		}
+		for _, file := range matches {
+			expanded = append(expanded, below(c.Folder, file))
+		}
+		if matches == nil {
+			expanded = append(expanded, word)
+		}
+	}
+	return expanded
+}
+
+// readScript takes apart the first of a script's commands that starts the runner.
+func (l *Launcher) readScript(script []TypedCommand, env []string, dir string) (SuiteCommand, bool) {
+	for _, command := range script {
+		if suite, ok := l.ReadSuite(command, dir); ok {
+			suite.Env = slices.Concat(env, suite.Env)
+			return suite, true
+		}
+	}
+	return SuiteCommand{}, false
+}
