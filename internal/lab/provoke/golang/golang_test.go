@@ -147,7 +147,7 @@ func TestOrderAndShuffle(t *testing.T) {
 }
 
 func TestDelaysHideNoRaceAndMoveNoFakeClock(t *testing.T) {
-	constructs, err := os.ReadFile("sites/testdata/constructs.go")
+	constructs, err := os.ReadFile("sites/testdata/constructs.txt")
 	check(t, err)
 	const usesC = "package constructs\n\n// void work(void) {}\nimport \"C\"\n\nfunc startC() { go C.work() }\n"
 	root := unpack(t, "new",

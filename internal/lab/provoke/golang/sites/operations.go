@@ -7,20 +7,23 @@ import (
 	"strings"
 )
 
-// An operation is what a statement does that may bear on timing. A statement that does several counts as the least.
+// An operation is what a statement does that may bear on timing. A statement that does several counts as the first of them here.
 type operation int
 
 const (
 	goroutine  operation = iota // It starts a goroutine, or sets up a callback that runs in one.
 	selection                   // It is a select statement.
-	timer                       // It sleeps, or sets a timer or a deadline.
-	channel                     // It sends, receives or closes.
 	selectCase                  // It is the case that a select statement has chosen.
-	signal                      // It waits for other goroutines, or wakes, stops or cancels them.
+	sleep                       // It calls time.Sleep.
+	wake                        // It lets other goroutines go on: it sends, closes, signals or cancels.
+	wait                        // It waits for another goroutine or a timer.
+	timer                       // It sets a timer or a deadline.
 	clock                       // It reads the clock.
-	lock                        // It locks or unlocks.
+	lock                        // It takes a lock.
+	unlock                      // It gives a lock up.
 	atomic                      // It reads or writes an atomic value.
-	network                     // It opens, serves or closes a connection.
+	connect                     // It opens or serves a connection.
+	stop                        // It stops or closes something.
 
 	// These get only a site before them, and only in test files.
 	otherCall
@@ -34,19 +37,25 @@ func (op operation) isConcurrent() bool { return op < otherCall }
 // byFunction holds the standard library's functions, apart from those of sync/atomic.
 var byFunction = operationsByName(map[operation]string{
 	goroutine: "time.AfterFunc context.AfterFunc",
-	timer:     "time.Sleep time.After time.NewTimer time.NewTicker time.Tick context.WithTimeout context.WithDeadline",
+	sleep:     "time.Sleep",
+	timer:     "time.After time.NewTimer time.NewTicker time.Tick context.WithTimeout context.WithDeadline",
 	clock:     "time.Now time.Since time.Until",
-	network:   "net.Listen net.Dial net.DialTimeout net/http.Serve net/http.ListenAndServe",
+	connect:   "net.Listen net.Dial net.DialTimeout net/http.Serve net/http.ListenAndServe",
 })
 
 // byMethod holds the methods of package sync, of timers and of connections, and those that others name after them.
 var byMethod = operationsByName(map[operation]string{
 	goroutine: "Go AfterFunc",
 	timer:     "SetDeadline SetReadDeadline SetWriteDeadline",
-	signal:    "Wait Signal Broadcast Stop Cancel Acquire Release",
-	lock:      "Lock Unlock RLock RUnlock TryLock TryRLock",
+	wake:      "Signal Broadcast Release",
+	wait:      "Wait Acquire",
+	lock:      "Lock RLock TryLock TryRLock",
+	unlock:    "Unlock RUnlock",
 	atomic:    "Load Store Swap CompareAndSwap LoadOrStore LoadAndDelete CompareAndDelete",
-	network:   "Accept Serve ListenAndServe Dial DialContext Close Shutdown",
+	connect:   "Accept Serve ListenAndServe Dial DialContext",
+	stop:      "Stop Close Shutdown",
+	// A test that only reports has already read what it checks.
+	otherStatement: "Helper Log Logf Error Errorf Fatal Fatalf",
 })
 
 func operationsByName(lists map[operation]string) map[string]operation {
@@ -78,7 +87,7 @@ func (s *splicer) operationInHead(statement ast.Stmt) operation {
 		return s.operationOfCall(n.Call, true)
 	case *ast.RangeStmt:
 		if s.isChannel(n.X) {
-			return channel
+			return wait
 		}
 		return s.operationIn(n)
 	case *ast.BlockStmt, *ast.BranchStmt, *ast.EmptyStmt, *ast.CaseClause, *ast.CommClause:
@@ -99,10 +108,10 @@ func (s *splicer) operationIn(statement ast.Stmt) operation {
 	ast.Inspect(statement, func(node ast.Node) bool {
 		switch n := node.(type) {
 		case *ast.SendStmt:
-			op = min(op, channel)
+			op = min(op, wake)
 		case *ast.UnaryExpr:
 			if n.Op == token.ARROW {
-				op = min(op, channel)
+				op = min(op, wait)
 			}
 		case *ast.CallExpr:
 			op = min(op, s.operationOfCall(n, n == whole))
@@ -130,6 +139,9 @@ func (s *splicer) operationOfCall(call *ast.CallExpr, isStatement bool) operatio
 		if op, ok := byFunction[importPath+"."+name]; ok {
 			return op
 		}
+		if strings.HasPrefix(importPath, "github.com/stretchr/testify/") {
+			return otherStatement
+		}
 		return otherCall
 	}
 }
@@ -137,10 +149,8 @@ func (s *splicer) operationOfCall(call *ast.CallExpr, isStatement bool) operatio
 // operationOfFunction knows a context's cancel function only by its usual name.
 func operationOfFunction(name string) operation {
 	switch {
-	case name == "close":
-		return channel
-	case strings.Contains(strings.ToLower(name), "cancel"):
-		return signal
+	case name == "close", strings.Contains(strings.ToLower(name), "cancel"):
+		return wake
 	case isBuiltin(name):
 		return otherStatement
 	default:
@@ -156,8 +166,10 @@ func operationOfMethod(name string, args []ast.Expr, isStatement bool) operation
 	// Many other types have methods of these names, so the form of the call must fit too.
 	hasOne := len(args) == 1
 	switch {
-	case name == "Done" && isStatement, name == "Do" && isStatement && hasOne:
-		return signal
+	case name == "Done" && isStatement:
+		return wake
+	case name == "Do" && isStatement && hasOne:
+		return lock
 	case name == "Reset" && hasOne:
 		return timer
 	case name == "Add" && hasOne && (isStatement || isNumber(args[0])):

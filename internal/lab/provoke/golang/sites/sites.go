@@ -32,6 +32,8 @@ type Table struct {
 type entry struct {
 	recipe.Site
 	operation operation
+	// isDeferred says that the operation runs as its function returns.
+	isDeferred bool
 	// moment is shared by the sites of a file between which nothing runs. It is NoPos for a site that has no such neighbour.
 	moment token.Pos
 }

@@ -55,7 +55,7 @@ func read(t *testing.T, path string) string {
 
 func TestEveryConstruct(t *testing.T) {
 	const golden = "testdata/constructs.golden"
-	got := splice(t, new(Table), "constructs.go", read(t, "testdata/constructs.go"))
+	got := splice(t, new(Table), "constructs.go", read(t, "testdata/constructs.txt"))
 	if *update {
 		if err := os.WriteFile(golden, []byte(got), 0o644); err != nil {
 			t.Fatal(err)
@@ -67,7 +67,7 @@ func TestEveryConstruct(t *testing.T) {
 }
 
 func TestLineEndsAndAByteOrderMarkChangeNoSite(t *testing.T) {
-	source := read(t, "testdata/constructs.go")
+	source := read(t, "testdata/constructs.txt")
 	var clean, windows Table
 	splice(t, &clean, "a_test.go", source)
 	splice(t, &windows, "a_test.go", "\uFEFF"+strings.ReplaceAll(source, "\n", "\r\n"))

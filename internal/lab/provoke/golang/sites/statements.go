@@ -47,10 +47,16 @@ func withoutLabels(statement ast.Stmt) (start token.Pos, inner ast.Stmt) {
 
 // spliceDefer puts the sites around a deferred operation. Deferred calls run in reverse, so the site after it comes first.
 func (s *splicer) spliceDefer(deferred *ast.DeferStmt, op operation) {
-	if op.isConcurrent() {
-		s.Insert(deferred.Pos(), "defer "+s.at(s.entry(deferred, recipe.PointAfter, op), token.NoPos)+"; ")
-		s.Insert(deferred.End(), "; defer "+s.at(s.entry(deferred, recipe.PointBefore, op), token.NoPos))
+	if !op.isConcurrent() {
+		return
 	}
+	deferAt := func(point recipe.Point) string {
+		e := s.entry(deferred, point, op)
+		e.isDeferred = true
+		return "defer " + s.at(e, token.NoPos)
+	}
+	s.Insert(deferred.Pos(), deferAt(recipe.PointAfter)+"; ")
+	s.Insert(deferred.End(), "; "+deferAt(recipe.PointBefore))
 }
 
 // spliceAfter adds the site after a statement's operation. For a condition, that is in each branch.
