@@ -18,7 +18,9 @@ type Analysis struct {
 
 	// batches is in commit order, and then in the order recorded.
 	batches []*placedBatch
-	groups  []group
+	// loneProvoked holds the provoked batches that have no pair. They are not in batches, since they are evidence of nothing.
+	loneProvoked []*placedBatch
+	groups       []group
 	// commits holds the position of each commit of the default branch.
 	commits map[string]position
 	// branchesMakeFractions says that the window holds no batch of the default branch,
@@ -87,7 +89,7 @@ func (a *Analysis) makesFraction(b *placedBatch) bool {
 func (a *Analysis) countFailedBatches() {
 	a.failedBatches = make([]int32, len(a.ledger.tests))
 	for _, b := range a.batches {
-		if b.massFailure {
+		if b.massFailure || b.isProvoked() {
 			continue
 		}
 		for test := range b.failingTests() {

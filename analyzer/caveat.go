@@ -48,6 +48,7 @@ const (
 	CaveatSearchUnfinished   = "search-unfinished"   // The search for another way to provoke the failure did not finish.
 	CaveatOtherFailure       = "other-failure"       // The provoked failure is unlike those on record.
 	CaveatUnseenFailure      = "unseen-failure"      // No failure is on record with which to compare the provoked one.
+	CaveatEarlierProof       = "earlier-proof"       // A provoked proof was made for an earlier commit, and holds only for that one.
 )
 
 type caveats []Caveat
@@ -58,8 +59,15 @@ func (cs *caveats) add(code, message string) { *cs = append(*cs, Caveat{Code: co
 const maxListed = 3
 
 func (c *comparison) caveats(v *Verdict) []Caveat {
+	if c.provocation != nil {
+		return c.provokedCaveats(v)
+	}
+
 	var cs caveats
 	c.noteEdits(&cs)
+	if v.Outcome != Refuted {
+		c.noteProvokedRuns(&cs, v)
+	}
 	if v.Outcome == NoBaseline {
 		c.noteWhyNoBaseline(&cs)
 	}
@@ -85,8 +93,8 @@ func (c *comparison) caveats(v *Verdict) []Caveat {
 
 func (c *comparison) noteWhyNoBaseline(cs *caveats) {
 	if c.hasUntrustedPair {
-		cs.add(CaveatFork, "A fork's paired run counts only for a test that has flaked in this repository's own runs. "+
-			"To prove this fix, push it to a branch of this repository.")
+		cs.add(CaveatFork, "A fork's paired run counts only for a test that has flaked in this repository's own runs, "+
+			"and only until the merge. To prove this fix, push it to a branch of this repository.")
 	}
 
 	switch {
@@ -230,18 +238,22 @@ func (c *comparison) noteRepeats(cs *caveats) {
 	}
 }
 
-// noteStricterGoal says why more passes are asked for than the confidence alone would need.
-func (c *comparison) noteStricterGoal(cs *caveats, v *Verdict) {
+func (c *comparison) noteRepeatedClaim(cs *caveats) {
 	if c.failedHeads > 0 {
 		cs.add(CaveatRepeatedClaim, fmt.Sprintf(
 			"It failed on %s of this pull request, so only later passes count, and more are needed.",
 			words.Count(c.failedHeads, "earlier commit")))
 	}
+}
+
+// noteStricterGoal says why more passes are asked for than the confidence alone would need.
+func (c *comparison) noteStricterGoal(cs *caveats, v *Verdict) {
+	c.noteRepeatedClaim(cs)
 	if v.Outcome != Unproven {
 		return
 	}
 
-	forLuck := sumOf(goal{bar: c.goal.bar}.passesMissing(c.evidence.flaky, c.evidence.passes()))
+	forLuck := c.passesMissingForLuck()
 	if v.LuckRuledOut() {
 		cs.add(CaveatMaxRate, fmt.Sprintf("Something did change, but a rate of up to %s could remain, and `max-rate` is %s.",
 			words.Percent(v.RemainingRate), words.Percent(c.opts.MaxRate)))

@@ -22,9 +22,10 @@ func (c change) isUnrelatedTo(b *placedBatch) bool {
 }
 
 // batchesOf returns the batches on record that tested a change, and apart from them its mass failures.
+// It leaves out provoked batches, whose failures cannot be set against a test's rate.
 func (a *Analysis) batchesOf(c change) (counted, massFailures []*placedBatch) {
 	for _, b := range a.batches {
-		if !c.ranIn(b) {
+		if !c.ranIn(b) || b.isProvoked() {
 			continue
 		}
 		if b.massFailure {

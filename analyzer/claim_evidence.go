@@ -41,6 +41,7 @@ func (h *testHistory) evidenceFor(c Claim, seen time.Time) *claimEvidence {
 	e.sortPasses()
 	e.dropUntrustedPairs()
 	e.sortPairs()
+	e.sortProvoked(known)
 	return e
 }
 
@@ -89,7 +90,7 @@ func (e *claimEvidence) isOwn(b *placedBatch) bool {
 // ranNewestCode reports whether a batch tested the claim's newest head, or the
 // default branch after the merge.
 func (e *claimEvidence) ranNewestCode(b *placedBatch) bool {
-	onHead := e.isOwn(b) && b.head() == e.claim.Head && b.Side != SideBase
+	onHead := e.isOwn(b) && b.head() == e.claim.Head && b.Side != SideBase && !b.isProvoked()
 	return onHead || e.isAfterMerge(b)
 }
 
@@ -108,22 +109,27 @@ func (e *claimEvidence) isOwnEvidence(o observation) bool {
 func (e *claimEvidence) sortHeads(known observations) {
 	var earlierHeads []string
 	byHead := map[string]observations{}
+	failedProvoked := map[string]bool{}
 	for _, o := range known.where(e.isOwnEvidence) {
+		isEarlier := o.head() != e.claim.Head && (o.role != inPair || o.isOfHead())
+		if isEarlier && !slices.Contains(earlierHeads, o.head()) {
+			earlierHeads = append(earlierHeads, o.head())
+		}
+
 		switch {
+		case o.isProvoked():
+			failedProvoked[o.head()] = failedProvoked[o.head()] || o.isOfHead() && o.hasFailure()
 		case o.role == inPair && o.Side == SideBase:
 			e.pairBases = append(e.pairBases, o)
 		case o.head() == e.claim.Head:
 			e.latest = append(e.latest, o)
 		default:
-			if byHead[o.head()] == nil {
-				earlierHeads = append(earlierHeads, o.head())
-			}
 			byHead[o.head()] = append(byHead[o.head()], o)
 		}
 	}
 
 	for _, head := range earlierHeads {
-		failed := byHead[head].tallyOf(observation.isCounted).Failed > 0
+		failed := byHead[head].tallyOf(observation.isCounted).Failed > 0 || failedProvoked[head]
 		// A head that hid its failures speaks for nothing, even once the marker is gone.
 		if !e.hidesFailures(head) {
 			e.passes = append(e.passes, byHead[head]...)
@@ -134,7 +140,7 @@ func (e *claimEvidence) sortHeads(known observations) {
 			e.passes = nil
 		}
 	}
-	e.headFailed = e.latest.tallyOf(observation.isCounted).Failed > 0
+	e.headFailed = e.latest.tallyOf(observation.isCounted).Failed > 0 || failedProvoked[e.claim.Head]
 	e.passes = append(e.passes, e.latest...)
 }
 
@@ -177,11 +183,15 @@ func (e *claimEvidence) predatesOnset(o observation) bool {
 	return o.basePosition.before(e.onset.firstFailure.basePosition)
 }
 
-// dropUntrustedPairs leaves out a fork's paired runs, unless its ordinary passes could prove the same claim.
-// So a fork never vouches for a flake that nobody else has seen, and its runs count only until the merge.
+// trustsForks reports whether a fork's paired runs count. A fork never vouches for
+// a flake that nobody else has seen, and its runs count only until the merge.
+func (e *claimEvidence) trustsForks() bool {
+	return e.claim.Merge == "" && e.baseline.tally().passedAndFailed()
+}
+
+// dropUntrustedPairs leaves out a fork's paired runs, unless they are trusted.
 func (e *claimEvidence) dropUntrustedPairs() {
-	isKnownFlake := e.baseline.tally().passedAndFailed()
-	if isKnownFlake && e.claim.Merge == "" {
+	if e.trustsForks() {
 		return
 	}
 	isForks := func(o observation) bool { return o.Fork }
@@ -198,11 +208,25 @@ func (e *claimEvidence) sortPairs() {
 		}
 		done[base.Pair] = true
 		inThisPair := func(o observation) bool { return o.Pair == base.Pair }
-		e.pairs = append(e.pairs, pair{
-			before:   e.pairBases.where(inThisPair),
-			after:    e.passes.where(inThisPair),
-			provoked: base.Provoked,
-		})
+		e.pairs = append(e.pairs, pair{before: e.pairBases.where(inThisPair), after: e.passes.where(inThisPair)})
+	}
+}
+
+// sortProvoked parts the provoked pairs of the newest head from the others. Such a proof holds for one commit:
+// a later one could undo the fix, and no ordinary run of a rare flake would show it.
+func (e *claimEvidence) sortProvoked(known observations) {
+	own := known.where(func(o observation) bool { return o.isProvoked() && e.isOwn(o.placedBatch) })
+	if !e.trustsForks() {
+		// What a fork says against its own fix needs no trust.
+		isUntrusted := func(o observation) bool { return o.Fork && o.isOfBase() && !o.hasReservation() }
+		e.hasUntrustedPair = e.hasUntrustedPair || slices.ContainsFunc(own, isUntrusted)
+		own = own.where(func(o observation) bool { return !isUntrusted(o) })
+	}
+
+	e.provoked = own.pairsOfHead(e.claim.Head)
+	earlier := own.where(func(o observation) bool { return o.head() != e.claim.Head && (o.isOfHead() || o.Head != "") })
+	if len(earlier) > 0 {
+		e.earlierProvoked = own.pairsOfHead(earlier.last().head())
 	}
 }
 

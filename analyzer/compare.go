@@ -32,6 +32,7 @@ type Samples struct {
 	Paired bool
 	// Provoked says that a paired run brought the failures about, as by a network fault,
 	// in a test that passes without it. Before then need not hold a pass.
+	// Without it, a batch that is labelled as provoked is left out.
 	Provoked bool
 	// Provocation describes a provoked pair, and may be nil.
 	Provocation *Provocation
@@ -60,11 +61,14 @@ func Compare(samples Samples, o Options, tests ...TestID) []Verdict {
 	for i, id := range tests {
 		h := &testHistory{Analysis: a, id: id, test: a.ledger.number(id)}
 		all := observationsOf(h.test, a.batches).withXFailsOfChange(func(*placedBatch) bool { return true })
+		provoked := all.where(observation.isProvoked)
+		all = all.where(observation.isUnprovoked)
 		sides := samples.sides(
 			all.where(func(o observation) bool { return !isAfter[o.placedBatch] }),
 			all.where(func(o observation) bool { return isAfter[o.placedBatch] }),
 		)
-		sides.isLatest = func(b *placedBatch) bool { return isAfter[b] }
+		sides.isLatest = func(b *placedBatch) bool { return isAfter[b] && !b.isProvoked() }
+		sides.provoked = provoked
 		sides.edits = samples.Edits
 		verdicts[i] = h.compare(sides).verdict()
 	}
@@ -99,11 +103,13 @@ func (s Samples) ledgerWith(tests []TestID) *Ledger {
 // placeSamples gives the batches of both samples their roles and groups.
 func (a *Analysis) placeSamples(samples Samples, tests []TestID) (before, after []*placedBatch) {
 	groups := newGrouper(a)
-	placeSample := func(sample Sample, r role) []*placedBatch {
+	placeSample := func(sample Sample, side Side, r role) []*placedBatch {
 		batches := sample.Batches
 		if sample.isCount() {
 			batches = []Batch{a.countBatch(sample.Count, tests)}
 		}
+		batches = samples.withProvocation(batches, side)
+
 		placed := make([]*placedBatch, len(batches))
 		for i := range batches {
 			b := &batches[i]
@@ -117,9 +123,28 @@ func (a *Analysis) placeSamples(samples Samples, tests []TestID) (before, after 
 		return placed
 	}
 	if samples.Paired {
-		return placeSample(samples.Before, inPair), placeSample(samples.After, inPair)
+		return placeSample(samples.Before, SideBase, inPair), placeSample(samples.After, SideHead, inPair)
 	}
-	return placeSample(samples.Before, onMain), placeSample(samples.After, onBranch)
+	return placeSample(samples.Before, SideBase, onMain), placeSample(samples.After, SideHead, onBranch)
+}
+
+// withProvocation returns the batches of one side. Those of a provoked pair are
+// labelled as such. In any other samples, provoked batches count for nothing.
+func (s Samples) withProvocation(batches []Batch, side Side) []Batch {
+	isProvoked := func(b Batch) bool { return b.isProvoked() }
+	if s.Paired && (s.Provoked || s.Provocation != nil) {
+		batches = slices.Clone(batches)
+		for i := range batches {
+			b := &batches[i]
+			b.Pair = "samples"
+			b.Side = side
+			b.Provoked = true
+			b.Provocation = s.Provocation
+		}
+	} else if slices.ContainsFunc(batches, isProvoked) {
+		batches = slices.DeleteFunc(slices.Clone(batches), isProvoked)
+	}
+	return batches
 }
 
 // countBatch returns a batch in which each of the tests has the same independent trials.
@@ -137,7 +162,7 @@ func (s Samples) sides(before, after observations) sides {
 	sorted := sides{latest: after, passes: after, canCountPass: observation.isUsablePass}
 	if s.Paired {
 		sorted.pairBases = before
-		sorted.pairs = []pair{{before: before, after: after, provoked: s.Provoked}}
+		sorted.pairs = []pair{{before: before, after: after}}
 	} else {
 		sorted.skippedBefore = before.where(observation.isOnlySkipped)
 		before = before.where(observation.hasTrial)

@@ -21,6 +21,10 @@ type sides struct {
 	// pairs holds the paired runs, and pairBases all their observations of the old code.
 	pairs     []pair
 	pairBases observations
+	// provoked is both sides of the newest code's provoked pairs. No other field holds them. See provoked.go.
+	provoked observations
+	// provocation is set if these are the sides of one provoked run, which then fills the other fields.
+	provocation *Provocation
 	// latest is the observations of the newest code. One failure there refutes the fix.
 	latest observations
 	// isLatest reports whether a batch ran the newest code, with this test or without.
@@ -54,12 +58,13 @@ type sides struct {
 	hasForkPasses bool
 	// hasUntrustedPair says that a fork's paired run was left out.
 	hasUntrustedPair bool
+	// earlierProvoked is both sides of the provoked pairs of the last earlier head that has any.
+	earlierProvoked observations
 }
 
 // A pair is a run that alternated the old and the new code.
 type pair struct {
 	before, after observations
-	provoked      bool
 }
 
 // A comparison judges the two sides of a change. Every verdict and plan comes from one.
@@ -70,9 +75,18 @@ type comparison struct {
 	goal     goal
 	// moreSkips is set if the newest code's skips could hide failures. See skips.go.
 	moreSkips *skipRise
+	// provokedRun is the comparison of the newest code's provoked trials, or nil if it has none.
+	provokedRun *comparison
 }
 
 func (h *testHistory) compare(sides sides) *comparison {
+	c := h.weigh(sides)
+	c.provokedRun = h.weighProvoked(sides)
+	return c
+}
+
+// weigh matches the observations of two sides, and sets the goal that they must meet.
+func (h *testHistory) weigh(sides sides) *comparison {
 	c := &comparison{testHistory: h, sides: sides}
 	c.evidence = h.matchGroups(sides.baseline, sides.usablePasses)
 	h.keepPassesWithSubtests(&c.evidence, c.evidence.flaky, sides.isLatest)
@@ -88,6 +102,10 @@ func (h *testHistory) compare(sides sides) *comparison {
 	// Pushing until it works must not work, so the bar of the j-th try is α/j⁴.
 	try := float64(sides.failedHeads + 1)
 	c.goal = h.opts.goalWith(h.opts.alpha() / math.Pow(try, 4))
+	if sides.provocation != nil {
+		// Provoked passes put no bound on the flake's own rate, however many there are.
+		c.goal.minPasses = 0
+	}
 	return c
 }
 
@@ -102,7 +120,7 @@ func (c *comparison) addPair(p pair) {
 	after := p.after.where(isUnambiguous)
 
 	base := before.tally()
-	showsFlake := base.passedAndFailed() || p.provoked && base.Failed >= minProvokedFailures
+	showsFlake := base.passedAndFailed() || c.provocation != nil && base.Failed >= minProvokedFailures
 	if !showsFlake || len(after) == 0 {
 		return
 	}
@@ -115,8 +133,14 @@ func (c *comparison) addPair(p pair) {
 // hasBaseline reports whether the test is known to flake without the change.
 func (c *comparison) hasBaseline() bool { return len(c.evidence.flaky) > 0 }
 
+// hasTrial reports whether the newest code ran the test.
+func (c *comparison) hasTrial() bool { return c.latest.tallyOf(observation.isCounted).Trials() > 0 }
+
+// hasFailed reports whether the test failed on the newest code.
+func (c *comparison) hasFailed() bool { return c.latest.tallyOf(observation.isCounted).Failed > 0 }
+
 func (c *comparison) outcome() Outcome {
-	if c.latest.tallyOf(observation.isCounted).Failed > 0 {
+	if c.hasFailed() {
 		return Refuted
 	}
 	return c.outcomeOfPasses()
@@ -125,7 +149,9 @@ func (c *comparison) outcome() Outcome {
 // outcomeOfPasses returns the outcome that the passes earn, whatever has failed since.
 func (c *comparison) outcomeOfPasses() Outcome {
 	switch {
-	case c.latest.tallyOf(observation.isCounted).Trials() == 0 || c.missingWhereItFailed():
+	case c.isReserved():
+		return Unproven
+	case !c.hasTrial() && !c.ranProvoked(), c.missingWhereItFailed():
 		return NotRun
 	case !c.hasBaseline():
 		return NoBaseline
@@ -159,4 +185,9 @@ func (c *comparison) missingWhereItFailed() bool {
 	}
 	failedOnce := c.evidence.failedOnce
 	return slices.ContainsFunc(c.evidence.flaky, isMissing) || failedOnce != nil && isMissing(failedOnce)
+}
+
+// passesMissingForLuck returns the further passes that would rule out luck, whatever MaxRate asks for.
+func (c *comparison) passesMissingForLuck() int {
+	return sumOf(goal{bar: c.goal.bar}.passesMissing(c.evidence.flaky, c.evidence.passes()))
 }

@@ -77,11 +77,12 @@ func (c *conclusions) aboutMergedClaim(claim Claim) {
 	c.refuteIfFlakedSince(claim.PR, claim.Merge, claim.MergeTime)
 
 	// No number of passes settles such a claim, and while it is open its old batches must be loaded.
-	outcome := judged.outcome()
+	outcome := judged.deciding().outcome()
 	hasUnlikePasses := len(judged.evidence.inOtherCompany)+len(judged.evidence.withoutSubtest.passes) > 0
 	lostItsCompany := hasUnlikePasses && !judged.evidence.hasPassAfterMerge(judged.merged)
 	canHideFailures := judged.isMasked() || judged.moreSkips != nil
-	isHopeless := outcome == NoBaseline || outcome == NotRun || outcome == Unproven && (canHideFailures || lostItsCompany)
+	passesCannotHelp := canHideFailures || lostItsCompany || !judged.hasBaseline()
+	isHopeless := outcome == NoBaseline || outcome == NotRun || outcome == Unproven && passesCannotHelp
 	if isHopeless && claim.Open() && claim.MergeTime.Before(c.windowStart) {
 		c.add(Event{Kind: EventWithdraw, PR: claim.PR}, claim.round)
 	}

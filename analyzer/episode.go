@@ -13,6 +13,7 @@ type Fix struct {
 	// Commit is the first commit with the fix.
 	Commit string
 	// Before and After are the trials that showed it, and Luck is their one-sided p-value.
+	// If a provoked pair showed it, Luck is that pair's, and the tallies hold only ordinary trials.
 	Before, After Tally
 	Luck          float64
 

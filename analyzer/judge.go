@@ -26,8 +26,9 @@ func (a *Analysis) Judge(c Claim) Verdict {
 	if v.Outcome == Refuted {
 		_, v.Recurrence = j.provenFix()
 	}
-	if v.Outcome == Unproven && !v.Masked && j.moreSkips == nil {
+	if v.Outcome == Unproven && !v.Masked && !v.Provoked && j.moreSkips == nil {
 		v.RerunsMissing = j.rerunsMissing()
+		v.OutOfReach = v.OutOfReach && !v.FewRerunsMissing()
 	}
 	return v
 }
@@ -51,9 +52,14 @@ func (h *testHistory) judge(c Claim, seen time.Time) judgedClaim {
 
 // provenFix returns the fix if a merged claim met its goal, even if the test has failed since.
 func (j judgedClaim) provenFix() (Fix, bool) {
-	if j.claim.Merge == "" || j.headFailed || j.outcomeOfPasses() != Fixed {
+	if j.claim.Merge == "" || j.headFailed {
 		return Fix{}, false
 	}
+	byPasses := j.outcomeOfPasses() == Fixed
+	if !byPasses && !j.isProvenByProvoking() {
+		return Fix{}, false
+	}
+
 	fix := Fix{
 		PR:           j.claim.PR,
 		Commit:       j.claim.Merge,
@@ -63,6 +69,12 @@ func (j judgedClaim) provenFix() (Fix, bool) {
 		position:     j.merged,
 	}
 	fix.Before, fix.After = j.evidence.tallies()
+	if !byPasses {
+		// Pages give these counts as the flake's own, so the provoked trials stay out of them.
+		fix.Luck = j.provokedRun.evidence.luck()
+		fix.Before = j.baseline.tally()
+		fix.After = j.usablePasses.tally()
+	}
 	return fix, true
 }
 

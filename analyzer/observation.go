@@ -30,6 +30,8 @@ func (o observation) isLeftOut() bool { return !o.isComparable() }
 // isUsablePass reports whether the test only passed, in a way that a verdict may count.
 func (o observation) isUsablePass() bool { return o.Failed == 0 && o.Passed > 0 && o.isComparable() }
 
+func (o observation) isUnprovoked() bool { return !o.isProvoked() }
+
 func (o observation) hasTrial() bool { return o.Trials() > 0 }
 
 func (o observation) hasFailure() bool { return o.Failed > 0 }

@@ -12,7 +12,7 @@ const (
 	onMain   role = iota // The batch tested the default branch.
 	onBranch             // It tested another branch, or a pull request from this repository.
 	onFork               // It tested a pull request from a fork.
-	inPair               // It is one side of a paired run.
+	inPair               // It is one side of a paired run, or was provoked.
 )
 
 // A placedBatch is a batch with its role, its group and its position among the others.
@@ -40,10 +40,14 @@ func (b *placedBatch) isOrdinary() bool { return b.role == onMain || b.role == o
 // placeBatches fills the analysis's batches, groups and commits from the ledger.
 func (a *Analysis) placeBatches() {
 	storage := make([]placedBatch, len(a.ledger.Batches))
-	a.batches = make([]*placedBatch, len(storage))
+	a.batches = make([]*placedBatch, 0, len(storage))
 	groups := newGrouper(a)
 	for i := range storage {
 		b := &a.ledger.Batches[i]
+		if b.isProvoked() && b.Pair == "" {
+			a.loneProvoked = append(a.loneProvoked, &placedBatch{Batch: b, role: inPair, pr: b.PR})
+			continue
+		}
 		storage[i] = placedBatch{
 			Batch:       b,
 			role:        a.roleOf(b),
@@ -51,7 +55,7 @@ func (a *Analysis) placeBatches() {
 			pr:          b.PR,
 			group:       groups.groupOf(b.Conditions),
 		}
-		a.batches[i] = &storage[i]
+		a.batches = append(a.batches, &storage[i])
 	}
 
 	a.assignPushesToPulls()

@@ -20,6 +20,8 @@ type Plan struct {
 	PassesNeeded int
 	// OneFailure says that the history holds a single failure, which gives no rate to beat.
 	OneFailure bool
+	// OutOfReach is as in [Verdict], for a test on record that has failed.
+	OutOfReach bool
 	// TextbookPasses is the number that would do if Rate were exact, and not an estimate.
 	TextbookPasses int
 	// Retries is the least number that keeps the chance of a red build at or below
@@ -73,6 +75,9 @@ func (h *testHistory) plan() Plan {
 		before, _ := c.evidence.tallies()
 		p.PassesNeeded = sumOf(c.goal.passesNeeded(c.evidence.flaky))
 		p.TextbookPasses = textbookPasses(before.rate(), h.opts)
+		p.OutOfReach = c.takesTooLong()
+	} else {
+		p.OutOfReach = counted.tally().passedAndFailed()
 	}
 
 	t := counted.tries()

@@ -1,5 +1,7 @@
 package analyzer
 
+import "github.com/flakeodds/flakeodds/internal/output/words"
+
 // A Provocation says how a paired run brought a test's failure about, and what came of it.
 // It may come from a fork, so its text is only ever shown as text.
 type Provocation struct {
@@ -17,4 +19,41 @@ type Provocation struct {
 	Reservation string `json:"reservation,omitempty"`
 	// WidenedToMs is the delay, in milliseconds, at which the new code fails, if the margin only widened.
 	WidenedToMs float64 `json:"widened_to_ms,omitempty"`
+}
+
+// isProvoked reports whether a batch's failures were brought about on purpose.
+func (l *Labels) isProvoked() bool { return l.Provoked || l.Provocation != nil }
+
+// provocationOf returns the provocation of some observations of one pair. A reservation on either side holds for both.
+func provocationOf(obs observations) *Provocation {
+	found := &Provocation{}
+	for _, o := range obs {
+		if o.Provocation != nil && found.Reservation == "" {
+			found = o.Provocation
+		}
+	}
+	return found
+}
+
+// noteReservation says what kept the new code's provoked passes from proving a fix. The lead starts the sentence.
+func (p *Provocation) noteReservation(cs *caveats, lead string) {
+	switch p.Reservation {
+	case CaveatMarginWidened:
+		cs.add(CaveatMarginWidened, lead+" found that the change only widened the margin"+p.describeMargin()+
+			". A slow enough machine can still fail.")
+	case CaveatSiteGone:
+		cs.add(CaveatSiteGone, lead+" could not try the change, because the place at which it makes the test fail is gone or was not reached.")
+	case CaveatOtherFailure:
+		cs.add(CaveatOtherFailure, lead+" made the test fail unlike its failures on record, so it says nothing of this flake.")
+	default:
+		// A reservation that a later release wrote must not read as none.
+		cs.add(CaveatSearchUnfinished, lead+" did not finish its search for another way to make the changed code fail.")
+	}
+}
+
+func (p *Provocation) describeMargin() string {
+	if p.DelayMs <= 0 || p.WidenedToMs <= 0 {
+		return ""
+	}
+	return ", from " + words.Millis(p.DelayMs) + " to " + words.Millis(p.WidenedToMs)
 }

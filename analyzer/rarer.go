@@ -12,7 +12,7 @@ const maxRarerRatio = 0.5
 // rateRatioBound returns how many times its old rate a refuted test's new rate is at most, in the
 // groups where it failed again. It reports false if the trials on the two sides cannot be compared.
 func (c *comparison) rateRatioBound() (float64, bool) {
-	if c.isMasked() {
+	if c.isMasked() || c.provocation != nil {
 		return 0, false
 	}
 

@@ -43,13 +43,13 @@ func describeMassFailure(b *placedBatch) MassFailure {
 func (a *Analysis) Report() Report { return a.report(a.cachedSummaryOf) }
 
 // Snapshot reports on batches alone, taking them all as one commit of the
-// default branch. Of their labels it reads only conditions and folder.
+// default branch. Of their labels it reads only conditions and folder, and it leaves out provoked batches.
 // Mass failures are counted, unless they are rare enough to be outages.
 func Snapshot(l *Ledger, o Options) Report {
 	oneCommit := Ledger{tests: l.tests, numbers: l.numbers, Batches: slices.Clone(l.Batches)}
 	for i := range oneCommit.Batches {
 		b := &oneCommit.Batches[i]
-		b.Labels = Labels{OnDefault: true, Conditions: b.Conditions, Folder: b.Folder}
+		b.Labels = Labels{OnDefault: true, Conditions: b.Conditions, Folder: b.Folder, Provoked: b.isProvoked()}
 	}
 	o.Now = time.Time{}
 	o.CountMassFailures = o.CountMassFailures || !massFailuresAreOutages(l.Batches)
@@ -116,7 +116,7 @@ func (r Report) CountQuiet() int {
 // report makes a report. It calls summaryOf for the tests that have failures or events.
 func (a *Analysis) report(summaryOf func(test int) Summary) Report {
 	r := Report{Tests: a.summarizeAll(summaryOf), Events: len(a.ledger.Events), Options: a.Options()}
-	for _, b := range a.batches {
+	for _, b := range slices.Concat(a.batches, a.loneProvoked) {
 		if !a.inWindow(b) {
 			continue
 		}

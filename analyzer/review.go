@@ -37,6 +37,8 @@ type Review struct {
 	// Findings has those that need the author first.
 	Findings     []Finding
 	MassFailures []MassFailure
+	// FailedProvoked lists the tests that failed on the commit under a provocation. Such trials make no finding.
+	FailedProvoked []*Test
 }
 
 // A Finding is a test that failed on the commit under review.
@@ -80,6 +82,8 @@ func (a *Analysis) Review(pr int, head string) Review {
 		review.Totals = review.Totals.Plus(b.Total())
 		review.MassFailures = append(review.MassFailures, describeMassFailure(b))
 	}
+	a.reviewProvoked(c, &review)
+
 	var failed []Span
 	for _, b := range counted {
 		review.Totals = review.Totals.Plus(b.Total())
@@ -99,6 +103,24 @@ func (a *Analysis) Review(pr int, head string) Review {
 		return cmp.Or(cmp.Compare(x.rank(), y.rank()), x.Summary.Test.Compare(y.Summary.Test.TestID))
 	})
 	return review
+}
+
+// reviewProvoked adds a change's provoked batches to a review's totals, and names the tests that failed in them.
+func (a *Analysis) reviewProvoked(c change, review *Review) {
+	var failed []Span
+	for _, b := range slices.Concat(a.batches, a.loneProvoked) {
+		if !b.isProvoked() || !c.ranIn(b) {
+			continue
+		}
+		review.Batches++
+		review.Totals = review.Totals.Plus(b.Total())
+		for test := range b.failingTests() {
+			failed = append(failed, spanOf(test))
+		}
+	}
+	for test := range NewSet(failed...).All() {
+		review.FailedProvoked = append(review.FailedProvoked, a.ledger.tests[test])
+	}
 }
 
 // finding reads a test's observations on a change. The receiver is its history without that change.

@@ -53,6 +53,9 @@ type Verdict struct {
 	RerunsMissing int
 	// TimeMissing is how long the test alone takes for the missing passes, or 0 if that is unknown.
 	TimeMissing time.Duration
+	// OutOfReach says that passes alone will not settle the claim, because there is no rate to beat or they
+	// would take too long. The flake must then be made to fail on demand.
+	OutOfReach bool
 
 	// Onset is where the flake began, if the baseline was cut short there.
 	Onset *Onset
@@ -77,7 +80,10 @@ type Verdict struct {
 	// BaseBroken says that the test failed every time without the change, so it was broken
 	// there and no flake. It is false for a provoked pair, whose base is meant to fail.
 	BaseBroken bool
-	// Provocation is set if Before and After count provoked trials, which say nothing of the flake's own rate.
+	// Provoked says that Before and After count provoked trials, which say nothing of the flake's own rate.
+	// RemainingRate is then 1, and the numbers of passes are 0.
+	Provoked bool
+	// Provocation is set if Provoked is, and also if a provoked proof of the newest code has a reservation.
 	Provocation *Provocation
 
 	Caveats []Caveat
@@ -90,7 +96,7 @@ func (v Verdict) LuckRuledOut() bool { return stats.AtMost(v.Luck, v.Bar) }
 // NothingToProve reports whether a verdict has no baseline because there is no flake: the
 // test was broken, or was already shown fixed. Reproducing a failure would not help then.
 func (v Verdict) NothingToProve() bool {
-	return v.HasCaveat(CaveatOnlyFailed) || v.HasCaveat(CaveatAlreadyFixed) && !v.Quiet
+	return v.HasCaveat(CaveatOnlyFailed) && !v.Provoked || v.HasCaveat(CaveatAlreadyFixed) && !v.Quiet
 }
 
 // HasCaveat reports whether the verdict has a caveat with the code, such as [CaveatOneBatch].
@@ -118,6 +124,10 @@ type Group struct {
 
 // verdict returns all that the two sides tell. What only a claim can tell is left to [Analysis.Judge].
 func (c *comparison) verdict() Verdict {
+	if deciding := c.deciding(); deciding != c {
+		return deciding.verdict()
+	}
+
 	v := Verdict{
 		Claim:         Claim{Test: c.id},
 		Test:          c.testInfo(),
@@ -129,6 +139,11 @@ func (c *comparison) verdict() Verdict {
 		RemainingRate: 1,
 		Onset:         c.onset,
 		Masked:        c.isMasked(),
+		Provoked:      c.provocation != nil,
+		Provocation:   c.provocation,
+	}
+	if c.provokedRun != nil && c.provokedRun.isReserved() {
+		v.Provocation = c.provokedRun.provocation
 	}
 	if c.hasBaseline() {
 		c.measure(&v)
@@ -136,8 +151,7 @@ func (c *comparison) verdict() Verdict {
 		v.Before = c.fraction(c.baseline.tally().Plus(c.pairBases.tally()))
 		v.After = c.fraction(c.passes.tallyOf(observation.isCounted))
 	}
-	provoked := slices.ContainsFunc(c.pairs, func(p pair) bool { return p.provoked })
-	v.BaseBroken = !provoked && v.Before.Failed > 0 && v.Before.Failed == v.Before.Trials
+	v.BaseBroken = !v.Provoked && v.Before.Failed > 0 && v.Before.Failed == v.Before.Trials
 
 	switch v.Outcome {
 	case Refuted:
@@ -155,6 +169,7 @@ func (c *comparison) verdict() Verdict {
 		// A fixed test needs nothing more.
 	}
 	v.Caveats = c.caveats(&v)
+	v.OutOfReach = c.isOutOfReach(&v)
 	return v
 }
 
@@ -165,6 +180,30 @@ func (c *comparison) measure(v *Verdict) {
 	v.Before = c.fraction(before)
 	v.After = c.fraction(after)
 	v.Luck = e.luck()
+
+	varying := c.varyingKeys()
+	for _, g := range e.flaky {
+		v.Groups = append(v.Groups, Group{
+			Conditions:  g.conditions,
+			Distinct:    g.conditions.keep(func(key string) bool { return varying[key] }),
+			Paired:      g.isPair,
+			Before:      c.fraction(g.before.tally()),
+			After:       c.fraction(g.after.tally()),
+			FailedWorth: g.effectiveBefore.Failed,
+			BeforeWorth: g.effectiveBefore.Trials,
+			AfterWorth:  g.effectivePasses,
+			Correlation: g.correlation,
+			Luck:        g.luckWith(g.effectivePasses),
+		})
+	}
+	if !v.Provoked {
+		c.measureRate(v)
+	}
+}
+
+// measureRate fills in the numbers that follow from the flake's own rate. The verdict must have its groups.
+func (c *comparison) measureRate(v *Verdict) {
+	e := c.evidence
 	_, v.RemainingRate = stats.Wilson(0, sumOf(e.passes()), c.z)
 	v.TextbookPasses = textbookPasses(v.Before.Rate(), c.opts)
 
@@ -176,23 +215,9 @@ func (c *comparison) measure(v *Verdict) {
 	}
 	v.PassesNeeded = sumOf(needed)
 	v.PassesMissing = sumOf(missing)
-
-	varying := c.varyingKeys()
-	for i, g := range e.flaky {
-		v.Groups = append(v.Groups, Group{
-			Conditions:    g.conditions,
-			Distinct:      g.conditions.keep(func(key string) bool { return varying[key] }),
-			Paired:        g.isPair,
-			Before:        c.fraction(g.before.tally()),
-			After:         c.fraction(g.after.tally()),
-			FailedWorth:   g.effectiveBefore.Failed,
-			BeforeWorth:   g.effectiveBefore.Trials,
-			AfterWorth:    g.effectivePasses,
-			Correlation:   g.correlation,
-			Luck:          g.luckWith(g.effectivePasses),
-			PassesNeeded:  needed[i],
-			PassesMissing: missing[i],
-		})
+	for i := range v.Groups {
+		v.Groups[i].PassesNeeded = needed[i]
+		v.Groups[i].PassesMissing = missing[i]
 	}
 }
 

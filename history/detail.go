@@ -27,7 +27,7 @@ const maxStacksPerMonth = 2
 
 // A detailFilter chooses the durations and failure text that are worth storing.
 type detailFilter struct {
-	// failedBatches gives, by test number, in how many batches a test failed. Forks and mass failures are left out.
+	// failedBatches gives, by test number, in how many batches a test failed. Forks, provoked batches and mass failures are left out.
 	failedBatches []int32
 	// storedStacks counts the stacks that are on record, or have been chosen.
 	storedStacks map[failureKey]int
@@ -48,7 +48,7 @@ func newDetailFilter(ledger *analyzer.Ledger, storedBatches int) *detailFilter {
 	d := &detailFilter{failedBatches: make([]int32, len(ledger.Tests())), storedStacks: map[failureKey]int{}}
 	for i := range ledger.Batches {
 		b := &ledger.Batches[i]
-		if b.Fork || b.MassFailure() {
+		if b.Fork || b.Provoked || b.MassFailure() {
 			continue
 		}
 		d.countFailedTests(b)
@@ -109,7 +109,8 @@ func (d *detailFilter) failures(b *analyzer.Batch) []analyzer.Failure {
 		described[key] = true
 		messages++
 
-		if b.Fork || stacks == maxStacks || d.storedStacks[key] >= maxStacksPerMonth {
+		// A provoked failure must not take the room of the real one, which a recipe is compared with.
+		if b.Fork || b.Provoked || stacks == maxStacks || d.storedStacks[key] >= maxStacksPerMonth {
 			failure.Stack = ""
 			continue
 		}

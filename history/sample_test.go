@@ -55,6 +55,13 @@ func sampleEntries() []Entry {
 	}
 	provokedBase := analyzer.Labels{Time: march, Commit: "c4", PR: 14, Head: "h2", Pair: "p2", Side: analyzer.SideBase, Provoked: true}
 	provokedHead := analyzer.Labels{Time: march, Commit: "h2", PR: 14, Head: "h2", Pair: "p2", Side: analyzer.SideHead, Provoked: true}
+	widenedBase := analyzer.Labels{
+		Time: march, Commit: "c4", PR: 14, Head: "h3", Pair: "p3", Side: analyzer.SideBase, Provoked: true,
+		Provocation: &analyzer.Provocation{
+			Cause: "timing", Where: []string{"queue.go:18"}, DelayMs: 0.5, Unseen: true,
+			Reservation: analyzer.CaveatMarginWidened, WidenedToMs: 30,
+		},
+	}
 	backfilledTag := analyzer.Labels{Time: march, Commit: "c5", Branch: "refs/tags/v1.0.0", Collector: "backfill"}
 
 	timeout := analyzer.Failure{
@@ -91,6 +98,7 @@ func sampleEntries() []Entry {
 		entryOf(analyzer.Labels{Time: march, Commit: "c9", Gated: true}, "999999999999",
 			analyzer.Result{Test: flushTest, Tally: analyzer.Tally{Passed: 1}},
 		),
+		entryOf(widenedBase, "888888888888", analyzer.Result{Test: flushTest, Tally: analyzer.Tally{Failed: 5}, Red: true}),
 		entryOf(analyzer.Labels{Time: october, Commit: "c8"}, "444444444444",
 			analyzer.Result{Test: flushTest, Tally: analyzer.Tally{Passed: 1}},
 		),

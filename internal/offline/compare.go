@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/flakeodds/flakeodds/analyzer"
 	"github.com/flakeodds/flakeodds/internal/ingest/reports"
@@ -37,10 +38,17 @@ var errNoFlake = errors.New("no test both passed and failed in the --before repo
 var errOnBothSides = errors.New("both --before and --after match this report; " +
 	"give --before only the runs without the change, and --after only the runs with it")
 
+var errOnlyProvoked = errors.New("one side holds only provoked trials, which count only as the base and the head of one proof; " +
+	"run `flakeodds prove --recipe`, or give --before and --after the folders base and head of its output")
+
 // Compare returns a verdict for each of the comparison's tests.
 func Compare(ctx context.Context, c Comparison, s Settings) ([]analyzer.Verdict, reports.Notes, error) {
 	var seen reports.Seen
 	samples, notes, err := c.read(ctx, s, &seen)
+	if err != nil {
+		return nil, notes, err
+	}
+	samples, err = withProvocation(samples, &notes)
 	if err != nil {
 		return nil, notes, err
 	}
@@ -76,6 +84,35 @@ func (c Comparison) read(ctx context.Context, s Settings, seen *reports.Seen) (a
 	return analyzer.Samples{Before: before, After: after, Ledger: ledger}, notes, err
 }
 
+// withProvocation marks the samples as a provoked pair, if they are the two sides of one. Other provoked trials count for nothing.
+func withProvocation(samples analyzer.Samples, notes *reports.Notes) (analyzer.Samples, error) {
+	before, after := samples.Before.Batches, samples.After.Batches
+	if len(before) > 0 && isSideOf(before, before[0].Pair, analyzer.SideBase) && isSideOf(after, before[0].Pair, analyzer.SideHead) {
+		samples.Paired = true
+		samples.Provoked = true
+		samples.Provocation = before[0].Provocation
+		if own := after[0].Provocation; own != nil && own.Reservation != "" {
+			samples.Provocation = own
+		}
+		return samples, nil
+	}
+
+	isOrdinary := func(b analyzer.Batch) bool { return !b.Provoked }
+	for _, side := range [][]analyzer.Batch{before, after} {
+		if len(side) > 0 && !slices.ContainsFunc(side, isOrdinary) {
+			return samples, errOnlyProvoked
+		}
+	}
+	warnOfProvoked(samples.Ledger.Batches, notes)
+	return samples, nil
+}
+
+// isSideOf reports whether there are batches, and all are of one side of a provoked pair.
+func isSideOf(batches []analyzer.Batch, pair string, side analyzer.Side) bool {
+	isOther := func(b analyzer.Batch) bool { return b.Pair != pair || b.Side != side }
+	return len(batches) > 0 && !slices.ContainsFunc(batches, isOther)
+}
+
 // tests returns the tests to judge.
 func (c Comparison) tests(samples analyzer.Samples, o analyzer.Options) ([]analyzer.TestID, error) {
 	hasCount := c.Before.isCount() || c.After.isCount()
@@ -108,6 +145,9 @@ func (c Comparison) tests(samples analyzer.Samples, o analyzer.Options) ([]analy
 func flakedBefore(samples analyzer.Samples, o analyzer.Options) []analyzer.TestID {
 	before := *samples.Ledger
 	before.Batches = samples.Before.Batches
+	if samples.Provoked {
+		return failedIn(&before)
+	}
 
 	var flaked []analyzer.TestID
 	for _, s := range analyzer.Snapshot(&before, o).Tests {
@@ -117,4 +157,16 @@ func flakedBefore(samples analyzer.Samples, o analyzer.Options) []analyzer.TestI
 		}
 	}
 	return flaked
+}
+
+// failedIn returns the tests that failed in a ledger. A provoked base need never have passed.
+func failedIn(ledger *analyzer.Ledger) []analyzer.TestID {
+	var failed []analyzer.TestID
+	for number, test := range ledger.Tests() {
+		hasFailed := func(b analyzer.Batch) bool { return b.Tally(number).Failed > 0 }
+		if test.Kind == "" && slices.ContainsFunc(ledger.Batches, hasFailed) {
+			failed = append(failed, test.TestID)
+		}
+	}
+	return failed
 }

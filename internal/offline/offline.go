@@ -9,6 +9,7 @@ import (
 	"github.com/flakeodds/flakeodds/analyzer"
 	"github.com/flakeodds/flakeodds/internal/ingest/junit"
 	"github.com/flakeodds/flakeodds/internal/ingest/reports"
+	"github.com/flakeodds/flakeodds/internal/output/words"
 )
 
 // Settings say how reports are read and judged.
@@ -27,10 +28,26 @@ func Analyze(ctx context.Context, paths []string, s Settings) (analyzer.Report, 
 	if err != nil {
 		return analyzer.Report{}, notes, err
 	}
+	warnOfProvoked(ledger.Batches, &notes)
 	return analyzer.Snapshot(&ledger, s.Options), notes, nil
 }
 
-// read adds reports to a ledger. Each batch is labelled with only its folder and its conditions.
+// warnOfProvoked says how many of some batches' trials are left out because they were provoked.
+func warnOfProvoked(batches []analyzer.Batch, notes *reports.Notes) {
+	trials := 0
+	for i := range batches {
+		if batches[i].Provoked {
+			trials += batches[i].Total().Trials()
+		}
+	}
+	if trials > 0 {
+		message := fmt.Sprintf("%s %s left out, because provoked failures do not say how often a test fails by itself",
+			words.Count(trials, "provoked trial"), words.Choose(trials, "is", "are"))
+		notes.Warnings = append(notes.Warnings, reports.Note{Message: message})
+	}
+}
+
+// read adds reports to a ledger. Each batch keeps only the labels that say where and how it ran.
 func (s Settings) read(ctx context.Context, paths []string, ledger *analyzer.Ledger, seen *reports.Seen) (reports.Notes, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
@@ -40,7 +57,14 @@ func (s Settings) read(ctx context.Context, paths []string, ledger *analyzer.Led
 		maps.Copy(conditions, b.Labels.Conditions)
 		maps.Copy(conditions, b.Captured)
 
-		added := ledger.Add(analyzer.Labels{Folder: b.Folder, Conditions: conditions}, b.Results())
+		labels := analyzer.Labels{Folder: b.Folder, Conditions: conditions}
+		if b.Labels.Provoked {
+			labels.Pair = b.Labels.Pair
+			labels.Side = b.Labels.Side
+			labels.Provoked = true
+			labels.Provocation = b.Labels.Provocation
+		}
+		added := ledger.Add(labels, b.Results())
 		// Only the history's pages use durations, and they would take most of the memory.
 		added.Timings = nil
 		if len(ledger.Tests()) > junit.MaxTests {

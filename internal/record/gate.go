@@ -11,6 +11,10 @@ import (
 func WithBatches(job analyzer.Job, batches []reports.Batch, stale history.StaleReports) analyzer.Job {
 	for _, batch := range batches {
 		entry := Entry(batch, Overlay(analyzer.Labels{Conditions: job.Conditions}, howItRan(batch)))
+		// The old code of a provoked pair is meant to fail.
+		if entry.Labels.Provoked && entry.Labels.Side == analyzer.SideBase {
+			continue
+		}
 		fresh, old := stale.Split(batch.Sources)
 		job.Add(entry.Labels, fresh, old)
 	}

@@ -22,6 +22,12 @@ const (
 	maxForkLabelBytes = 100
 )
 
+// These bound a provocation, whoever wrote it.
+const (
+	maxProvokedPlaces   = 8
+	maxProvocationBytes = 200
+)
+
 // Overlay returns the labels of top, and those of bottom where top has none.
 func Overlay(top, bottom analyzer.Labels) analyzer.Labels {
 	// What bottom knows of one commit or branch says nothing of another.
@@ -77,6 +83,10 @@ func Entry(batch reports.Batch, labels analyzer.Labels) history.Entry {
 	}
 	maps.DeleteFunc(labels.Conditions, func(_, value string) bool { return value == "" })
 
+	if labels.Provocation != nil {
+		labels.Provoked = true
+		labels.Provocation = clipProvocation(*labels.Provocation)
+	}
 	if labels.Fork {
 		labels = clipForFork(labels)
 	}
@@ -150,4 +160,16 @@ func clipForFork(labels analyzer.Labels) analyzer.Labels {
 	labels.Pair = clip(labels.Pair)
 	labels.Workflow = clip(labels.Workflow)
 	return labels
+}
+
+// clipProvocation returns a copy that is small enough to store with each of a proof's batches.
+func clipProvocation(p analyzer.Provocation) *analyzer.Provocation {
+	places := p.Where[:min(len(p.Where), maxProvokedPlaces)]
+	p.Where = nil
+	for _, place := range places {
+		p.Where = append(p.Where, words.Clip(place, maxProvocationBytes))
+	}
+	p.Cause = words.Clip(p.Cause, maxProvocationBytes)
+	p.Reservation = words.Clip(p.Reservation, maxProvocationBytes)
+	return &p
 }

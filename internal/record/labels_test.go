@@ -75,3 +75,14 @@ func TestAForksFolderSaysOnlyHowItRan(t *testing.T) {
 		t.Errorf("the conditions were not cut down: %v", got.Conditions)
 	}
 }
+
+func TestAProvocationIsStoredClipped(t *testing.T) {
+	long := strings.Repeat("x", 1000)
+	provocation := &analyzer.Provocation{Cause: long, Where: strings.Fields(strings.Repeat(long+" ", 50)), Reservation: long}
+	batch := reports.Batch{Labels: analyzer.Labels{Pair: "p", Side: analyzer.SideBase, Provocation: provocation}}
+
+	stored := JobEntries([]reports.Batch{batch}, analyzer.Labels{}, "prove")[0].Labels
+	if size := len(fmt.Sprint(*stored.Provocation)); !stored.Provoked || size > 2500 || stored.Provocation.Reservation == "" {
+		t.Errorf("the label has %d bytes: %+v", size, stored)
+	}
+}

@@ -45,6 +45,7 @@ func parseLabels(in io.Reader) (analyzer.Labels, error) {
 		return labels, err
 	}
 
+	labels.Provoked = labels.Provoked || labels.Provocation != nil
 	hasPair := labels.Pair != ""
 	hasSide := labels.Side == analyzer.SideBase || labels.Side == analyzer.SideHead
 	if hasPair != hasSide {

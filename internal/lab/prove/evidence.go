@@ -129,5 +129,5 @@ func (e evidence) paired() evidence {
 // A provocation that never lets the base pass needs no such doubt, but a weaker one is itself a matter of luck.
 func (e evidence) couldBePartial(v analyzer.Verdict) bool {
 	isCertain := e.isProvoked() && e.base.Passed == 0
-	return !isCertain && v.RemainingRate >= remainingShare*v.Before.Rate()
+	return !isCertain && v.After.High >= remainingShare*v.Before.Rate()
 }

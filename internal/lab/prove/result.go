@@ -112,7 +112,7 @@ func (p *proof) ownCaveats(e evidence, v analyzer.Verdict) []analyzer.Caveat {
 			Code: CaveatMayBePartial,
 			Message: fmt.Sprintf("The trials ended while a rate of up to %s could remain, against the base's %s. "+
 				"The change may only have made the flake rarer. Allow more with `-n` or `--for`.",
-				words.Percent(v.RemainingRate), words.Percent(v.Before.Rate())),
+				words.Percent(v.After.High), words.Percent(v.Before.Rate())),
 		})
 	}
 	return caveats

@@ -3,6 +3,7 @@ package comment
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/flakeodds/flakeodds/analyzer"
@@ -100,7 +101,7 @@ func warnings(notes []reports.Note, maxItems int) doc.Document {
 
 func (c Comment) footer() doc.Document {
 	var d doc.Document
-	if len(c.Verdicts)+len(c.Review.Findings)+len(c.Worst) > 0 {
+	if slices.ContainsFunc(c.Verdicts, view.HasRates) || len(c.Review.Findings)+len(c.Worst) > 0 {
 		d.Add(doc.Paragraph{Body: view.IntervalMeaning, Small: true})
 	}
 	text := fmt.Sprintf("flakeodds, on commit %s: %s", words.Code(words.Commit(c.Commit)), view.Totals(c.Review.Totals, c.Review.Batches))

@@ -25,6 +25,7 @@ func (c Comment) failures(maxItems int) doc.Document {
 		d.Say(fmt.Sprintf("Mass failure: %s of %s failed in %s.", words.Number(mass.Failed), words.Count(mass.Tests, "test"), c.RunLink(mass.Labels)),
 			"That points to the build, the machine or this change, not to flaky tests, so those trials count nowhere.")
 	}
+	d.Say(c.provokedFailures())
 	if len(findings) == 0 {
 		return d
 	}
@@ -82,6 +83,31 @@ func (c Comment) excused() string {
 		words.List(names, "and", maxNames), words.Choose(len(names), "is", "are"))
 }
 
+// provokedFailures names the tests that failed under a provocation, unless a verdict already tells of that.
+func (c Comment) provokedFailures() string {
+	const maxNames = 5
+	var names []string
+	for _, test := range c.Review.FailedProvoked {
+		isOfTest := func(v analyzer.Verdict) bool { return v.Test.TestID == test.TestID && v.Outcome == analyzer.Refuted }
+		if !slices.ContainsFunc(c.Verdicts, isOfTest) {
+			names = append(names, words.Code(test.String()))
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return words.List(names, "and", maxNames) + " failed when that was provoked. Provoked trials count in no failure rate."
+}
+
+// offerToReproduce names the command for the first failure that may be a rare flake, or returns "".
+func (c Comment) offerToReproduce() string {
+	at := slices.IndexFunc(c.Review.Findings, analyzer.Finding.MayBeRareFlake)
+	if at < 0 {
+		return ""
+	}
+	return " If one looks like a flake, make it fail on demand, as with " + view.ReproduceCommand(c.Review.Findings[at].Summary.Test) + "."
+}
+
 func (c Comment) needsAuthor() bool {
 	return slices.ContainsFunc(c.Review.Findings, analyzer.Finding.NeedsAuthor)
 }
@@ -100,7 +126,7 @@ func (c Comment) count(readings ...analyzer.Reading) int {
 func (c Comment) nextForFailures() string {
 	switch {
 	case c.needsAuthor():
-		return "read the failures from the top of the table. Those that this change may have caused come first."
+		return "read the failures from the top of the table. Those that this change may have caused come first." + c.offerToReproduce()
 	case c.count(analyzer.ReadingBroken) > 0:
 		return "wait for the default branch to be mended, then update this branch."
 	case c.count(analyzer.ReadingOldBase) > 0:
@@ -117,6 +143,8 @@ func (c Comment) failuresHeading() doc.Heading {
 	switch {
 	case len(c.Review.MassFailures) > 0:
 		return doc.Heading{Level: 3, Icon: "❌", Title: "Most tests of a job failed at once"}
+	case failed == 0 && len(c.Review.FailedProvoked) > 0:
+		return doc.Heading{Level: 3, Icon: "⚠️", Title: "Only provoked trials failed"}
 	case failed == 0:
 		return doc.Heading{Level: 3, Icon: "✅", Title: "No test failed"}
 	case c.NoHistory:

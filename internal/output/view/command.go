@@ -2,6 +2,7 @@ package view
 
 import (
 	"strconv"
+	"strings"
 
 	"github.com/flakeodds/flakeodds/analyzer"
 	"github.com/flakeodds/flakeodds/internal/output/words"
@@ -36,18 +37,35 @@ func bisectCommand(t *analyzer.Test, onset *analyzer.Onset) string {
 	return words.Code(words.Shell(bisect) + " -- YOUR TEST COMMAND")
 }
 
+// ReproduceCommand returns the command that makes a test fail on demand, as a code span.
+func ReproduceCommand(t *analyzer.Test) string {
+	name := t.String()
+	line := words.Shell([]string{"flakeodds", "reproduce", name})
+	// A name that starts with a dash would be taken for a flag.
+	if name == "" || strings.HasPrefix(name, "-") || !isShownWhole(line) {
+		line = "flakeodds reproduce TEST"
+	}
+	if !mayRunByName(t) {
+		line += " -- YOUR TEST COMMAND"
+	}
+	return words.Code(line)
+}
+
 // commandByName adds --test to a command, and returns it as a code span. It reports whether the name is enough to run the test.
 func commandByName(t *analyzer.Test, args []string) (string, bool) {
+	line := words.Shell(append(args, "--test", t.String()))
+	return words.Code(line), mayRunByName(t) && isShownWhole(line)
+}
+
+func mayRunByName(t *analyzer.Test) bool {
 	isTest := t.Kind != analyzer.KindBuild && t.Kind != analyzer.KindHook
 	// A report that names no runner may still come from one whose project files the checkout has.
 	mayLaunch := runner.LauncherOf(t.Dialect) != nil || t.Dialect == "" && t.Class != ""
-
-	line := words.Shell(append(args, "--test", t.String()))
-	code := words.Code(line)
-	// A line that had to be cut or cleaned to be shown is no longer the right command.
-	isWhole := code == "`"+line+"`"
-	return code, isTest && mayLaunch && isWhole
+	return isTest && mayLaunch
 }
+
+// isShownWhole reports whether a code span keeps a command as it is. One that had to be cut or cleaned is no longer right.
+func isShownWhole(line string) bool { return words.Code(line) == "`"+line+"`" }
 
 // barFlags returns the flags that hold `prove` to a verdict's bar. It reads no history and
 // no workflow, so without them it could stop before the claim has its passes.

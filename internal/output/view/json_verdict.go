@@ -33,7 +33,16 @@ type verdictJSON struct {
 	Likeness       analyzer.Likeness `json:"likeness,omitempty"`
 	Recurrence     bool              `json:"recurrence,omitempty"`
 	RateRatio      float64           `json:"rate_ratio_at_most,omitempty"`
+	OutOfReach     bool              `json:"out_of_reach,omitempty"`
+	Provoked       bool              `json:"provoked,omitempty"`
+	Provocation    *provocationJSON  `json:"provocation,omitempty"`
 	Caveats        []caveatJSON      `json:"caveats"`
+}
+
+type provocationJSON struct {
+	analyzer.Provocation
+	// Text names the cause in a clause, as the comment does.
+	Text string `json:"text"`
 }
 
 type caveatJSON struct {
@@ -64,7 +73,12 @@ func verdictOf(v *analyzer.Verdict) verdictJSON {
 		Likeness:       v.Likeness,
 		Recurrence:     v.Recurrence,
 		RateRatio:      v.RateRatio,
+		OutOfReach:     v.OutOfReach,
+		Provoked:       v.Provoked,
 		Caveats:        []caveatJSON{},
+	}
+	if v.Provocation != nil {
+		verdict.Provocation = &provocationJSON{Provocation: *v.Provocation, Text: howProvoked(v.Provocation)}
 	}
 	if v.RenamedTo != nil {
 		verdict.RenamedTo = v.RenamedTo.String()

@@ -28,6 +28,9 @@ func (c VerdictContext) next(v analyzer.Verdict) string {
 	case analyzer.Fixed:
 		return c.nextIfFixed(v)
 	case analyzer.Unproven:
+		if reservationOf(v) != "" {
+			return c.nextIfReserved(v)
+		}
 		return c.nextIfUnproven(v)
 	case analyzer.Refuted:
 		return c.nextIfRefuted(v)
@@ -81,7 +84,16 @@ func (c VerdictContext) nextWithoutBaseline(v analyzer.Verdict) string {
 	if v.NothingToProve() {
 		return "there is no flake to prove gone, so review this as an ordinary change."
 	}
-	return "reproduce the failure first: " + c.howToProve(v) + ", with `--parallel 8` if it needs load." + c.howToInstall()
+	return c.howToReproduce(v)
+}
+
+// howToReproduce says how to prove a fix that passes alone cannot. The label's job looks for a recipe by itself.
+func (c VerdictContext) howToReproduce(v analyzer.Verdict) string {
+	byHand := "run " + ReproduceCommand(v.Test) + " on the old code, and give its recipe to `flakeodds prove --recipe`."
+	if c.ProveLabel != "" && c.onOpenPull(v) {
+		byHand = "add the label " + words.Code(c.ProveLabel) + ", or " + byHand
+	}
+	return "make it fail on demand: " + byHand + c.howToInstall()
 }
 
 func (c VerdictContext) orWithdraw(v analyzer.Verdict) string {
@@ -93,15 +105,19 @@ func (c VerdictContext) orWithdraw(v analyzer.Verdict) string {
 
 func (c VerdictContext) nextIfUnproven(v analyzer.Verdict) string {
 	switch {
-	case v.HasCaveat(analyzer.CaveatOtherCompany) && !isFewReruns(v):
+	case v.Provoked:
+		return "run the proof again."
+	case v.HasCaveat(analyzer.CaveatOtherCompany) && !v.FewRerunsMissing():
 		return "run it " + words.Count(v.PassesMissing, "more time") + whereMissing(v) +
 			" with the tests that it failed among, each as a separate job. Or give `flakeodds prove` a command that runs them all."
-	case v.HasCaveat(analyzer.CaveatSubtestNotRun) && !isFewReruns(v):
+	case v.HasCaveat(analyzer.CaveatSubtestNotRun) && !v.FewRerunsMissing():
 		return "run it " + words.Count(v.PassesMissing, "more time") + whereMissing(v) + " with the subtests that failed, each as a separate job."
 	case v.Claim.Merge != "":
 		return fmt.Sprintf("wait: runs on %s keep counting.", c.DefaultBranch())
+	case c.Offline && v.OutOfReach:
+		return howToCount(v) + " Or " + c.howToReproduce(v)
 	case c.Offline:
-		return "run it " + words.Count(v.PassesMissing, "more time") + whereMissing(v) + testTime(v.TimeMissing) + ", each as a separate job."
+		return howToCount(v)
 	case c.MustProve:
 		return c.howToGetPasses(v)
 	default:
@@ -109,19 +125,18 @@ func (c VerdictContext) nextIfUnproven(v analyzer.Verdict) string {
 	}
 }
 
-// maxRerunsAdvised is as often as anyone will click "Re-run".
-const maxRerunsAdvised = 5
-
-func isFewReruns(v analyzer.Verdict) bool {
-	return v.RerunsMissing > 0 && v.RerunsMissing <= maxRerunsAdvised
+func howToCount(v analyzer.Verdict) string {
+	return "run it " + words.Count(v.PassesMissing, "more time") + whereMissing(v) + testTime(v.TimeMissing) + ", each as a separate job."
 }
 
 func (c VerdictContext) howToGetPasses(v analyzer.Verdict) string {
 	switch {
 	case v.RerunsMissing == 1:
 		return "re-run the test job once more."
-	case isFewReruns(v):
+	case v.FewRerunsMissing():
 		return fmt.Sprintf("re-run the test job %d more times.", v.RerunsMissing)
+	case v.OutOfReach:
+		return c.howToReproduce(v)
 	default:
 		// A proof runs the base as often as the head.
 		return c.howToProve(v) + whereMissing(v) + testTime(2*v.TimeMissing) + "." + c.howToInstall()

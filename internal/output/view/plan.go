@@ -23,6 +23,9 @@ func Plan(p analyzer.Plan, retries int, o analyzer.Options) doc.Document {
 		title := fmt.Sprintf("%s needs %s in a row to be called fixed", subject, words.Count(p.PassesNeeded, "pass"))
 		d.Add(doc.Heading{Level: 3, Title: title})
 		d.Say(fmt.Sprintf("An unfixed test would get that far at most %s of the time.", barPercent(1-o.Confidence)), whySoMany(p, o))
+		if p.OutOfReach {
+			d.Say("For a quicker proof, make it fail on demand with `flakeodds reproduce`.")
+		}
 	}
 	if p.Measured != nil {
 		d.Say(fmt.Sprintf("Its true rate probably lies within %s (%s).", Interval(*p.Measured), IntervalHeader(o.Confidence)))
@@ -33,7 +36,7 @@ func Plan(p analyzer.Plan, retries int, o analyzer.Options) doc.Document {
 
 func whyUnprovable(p analyzer.Plan) string {
 	if p.OneFailure {
-		return "One failure gives no rate to beat. Reproduce it first, as `flakeodds prove` does."
+		return "One failure gives no rate to beat. Make it fail on demand first, with `flakeodds reproduce`."
 	}
 	return "Passes show a fix only if the test is known to both pass and fail without it. Repeat it until it has."
 }

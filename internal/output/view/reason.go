@@ -8,8 +8,14 @@ import (
 	"github.com/flakeodds/flakeodds/internal/output/words"
 )
 
+// maxQuotedBytes is how much of a failure's message a sentence quotes.
+const maxQuotedBytes = 160
+
 // reason returns the sentences that say why a verdict is what it is.
 func (c VerdictContext) reason(v analyzer.Verdict) []string {
+	if v.Provoked {
+		return c.whyProvoked(v)
+	}
 	switch v.Outcome {
 	case analyzer.Fixed:
 		return whyFixed(v)
@@ -87,7 +93,7 @@ func (c VerdictContext) howItFailed(v analyzer.Verdict) string {
 		text += ", last in " + c.RunLink(newest.Labels)
 	}
 	if newest.Message != "" {
-		text += ": " + words.Code(words.Clip(newest.Message, 160))
+		text += ": " + words.Code(words.Clip(newest.Message, maxQuotedBytes))
 	}
 	return text + "."
 }

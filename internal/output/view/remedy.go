@@ -53,18 +53,8 @@ func whatToDo(x analyzer.Explanation) doc.Document {
 			Body: "run " + recrashCommand(test, x.Panics[0]) + ", which turns its panic into a test.",
 		})
 	}
-	if x.Plan.OneFailure {
-		d.Add(doc.Paragraph{
-			Lead: "To prove a fix:",
-			Body: "reproduce the failure first, as `flakeodds prove` does. One failure gives no rate to beat.",
-		})
-	}
-	if x.Plan.PassesNeeded > 0 {
-		claim := words.Code("Fixes-flake: " + test.String())
-		d.Add(doc.Paragraph{
-			Lead: "To prove a fix:",
-			Body: fmt.Sprintf("put %s in the pull request. It then needs %s.", claim, words.Count(x.Plan.PassesNeeded, "pass")),
-		})
+	if howTo := howToProveAFix(test, x.Plan); howTo != "" {
+		d.Add(doc.Paragraph{Lead: "To prove a fix:", Body: howTo})
 	}
 	d.Add(doc.Paragraph{Lead: "Retry budget:", Body: retryBudget(x.Plan)}, retryTable(x.Plan, 0))
 	if x.Summary.Course.QuarantineAdvised {
@@ -75,6 +65,25 @@ func whatToDo(x analyzer.Explanation) doc.Document {
 		})
 	}
 	return d
+}
+
+// howToProveAFix returns "" if there is no flake to prove gone.
+func howToProveAFix(test *analyzer.Test, p analyzer.Plan) string {
+	reproduce := "run " + ReproduceCommand(test) + " to make it fail on demand, and give its recipe to `flakeodds prove --recipe`."
+	claim := words.Code("Fixes-flake: " + test.String())
+	byPasses := fmt.Sprintf("put %s in the pull request. It then needs %s.", claim, words.Count(p.PassesNeeded, "pass"))
+	switch {
+	case p.OneFailure:
+		return reproduce + " One failure gives no rate to beat."
+	case p.PassesNeeded > 0 && p.OutOfReach:
+		return byPasses + " For a quicker proof, " + reproduce
+	case p.PassesNeeded > 0:
+		return byPasses
+	case p.OutOfReach:
+		return reproduce
+	default:
+		return ""
+	}
 }
 
 // likelyCause goes by the test's commonest failure.

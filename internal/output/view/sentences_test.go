@@ -20,8 +20,8 @@ func says(t *testing.T, d doc.Document, sentences ...string) {
 func TestOneFailureAsksForAReproduction(t *testing.T) {
 	caveats := []analyzer.Caveat{{Code: analyzer.CaveatOneFailure}}
 	v := analyzer.Verdict{Test: &analyzer.Test{}, Outcome: analyzer.NoBaseline, Caveats: caveats}
-	says(t, VerdictContext{Context: onMain}.Verdict(v, nil), "only one failure on record", "reproduce the failure first")
-	says(t, Plan(analyzer.Plan{OneFailure: true}, 0, onMain.Options), "cannot be shown fixed", "Reproduce it first")
+	says(t, VerdictContext{Context: onMain}.Verdict(v, nil), "only one failure on record", "run `flakeodds reproduce ")
+	says(t, Plan(analyzer.Plan{OneFailure: true}, 0, onMain.Options), "cannot be shown fixed", "`flakeodds reproduce`")
 }
 
 func TestTheRateRatioIsRoundedUp(t *testing.T) {

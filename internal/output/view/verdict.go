@@ -31,7 +31,7 @@ func (c VerdictContext) Verdicts(verdicts []analyzer.Verdict) doc.Document {
 	for _, v := range verdicts {
 		d.Append(c.Verdict(v, verdicts))
 	}
-	if slices.ContainsFunc(verdicts, hasTrials) {
+	if slices.ContainsFunc(verdicts, HasRates) {
 		d.Add(doc.Paragraph{Body: IntervalMeaning, Small: true})
 	}
 	return d
@@ -42,7 +42,7 @@ func (c VerdictContext) Verdicts(verdicts []analyzer.Verdict) doc.Document {
 func (c VerdictContext) Verdict(v analyzer.Verdict, beside []analyzer.Verdict) doc.Document {
 	var d doc.Document
 	d.Add(verdictHeading(v, testName(v.Test.TestID, beside)))
-	if hasTrials(v) {
+	if HasRates(v) {
 		d.Add(c.verdictTable(v))
 	}
 
@@ -64,8 +64,9 @@ func (VerdictContext) Headline(v analyzer.Verdict) string {
 	return verdictHeading(v, testName(v.Test.TestID, nil)).Title
 }
 
-func hasTrials(v analyzer.Verdict) bool {
-	return v.Before.Trials+v.After.Trials > 0
+// HasRates reports whether a verdict is shown with a table of rates. Provoked trials have no rate worth showing.
+func HasRates(v analyzer.Verdict) bool {
+	return !v.Provoked && v.Before.Trials+v.After.Trials > 0
 }
 
 // testName returns a test's bare name, or its whole id if another verdict's test has that name too.
@@ -94,6 +95,12 @@ func verdictHeading(v analyzer.Verdict, name string) doc.Heading {
 	}
 	switch v.Outcome {
 	case analyzer.Fixed:
+		if v.Provoked && v.Provocation.Unseen {
+			return heading("✅", "is fixed, for one way in which it could fail")
+		}
+		if v.Provoked {
+			return heading("✅", "is fixed: "+words.Count(v.After.Trials, "pass")+" where the old code failed")
+		}
 		passes := v.After.Trials
 		return heading("✅", fmt.Sprintf("is fixed: %s in a row %s too many for luck", words.Count(passes, "pass"), words.Choose(passes, "is", "are")))
 	case analyzer.Unproven:
@@ -102,6 +109,12 @@ func verdictHeading(v analyzer.Verdict, name string) doc.Heading {
 		}
 		if v.HasCaveat(analyzer.CaveatMoreSkips) {
 			return heading("⚠️", "is not shown fixed: it is skipped more often than before")
+		}
+		if reservation := reservationOf(v); reservation != "" {
+			return heading("⚠️", "is not shown fixed: "+reservations[reservation].heading)
+		}
+		if v.Provoked {
+			return heading("⏳", "is not shown fixed yet: the proof was too short to rule out luck")
 		}
 		return heading("⏳", "is not shown fixed yet: "+words.Count(v.PassesMissing, "more pass")+" needed")
 	case analyzer.Refuted:
@@ -115,6 +128,9 @@ func verdictHeading(v analyzer.Verdict, name string) doc.Heading {
 		}
 		return heading("⚠️", "is not shown fixed: "+absences[v.Absence])
 	default:
+		if v.Provoked {
+			return heading("❔", "cannot be shown fixed: the old code was not made to fail often enough")
+		}
 		if v.HasCaveat(analyzer.CaveatOneFailure) {
 			return heading("❔", "cannot be shown fixed: it has only one failure on record")
 		}

@@ -97,6 +97,11 @@ func About(d time.Duration) string {
 	}
 }
 
+// Millis writes a number of milliseconds, as in "0.5 ms".
+func Millis(ms float64) string {
+	return fmt.Sprintf("%.6g ms", ms)
+}
+
 // Commit shortens a commit id, and leaves any other label alone.
 func Commit(id string) string {
 	if len(id) >= 40 {
