@@ -11,20 +11,25 @@ import (
 // maxDelayedVisits is how many of a site's visits a search delays. Later ones say nothing of what a delay there would do.
 const maxDelayedVisits = 5
 
-// A site's penalty is the sum of those that apply to it, and the sites with the lowest are tried first.
+// A site's penalty is the sum of those for its place, its phase and its role. The sites with the lowest are tried first.
 const (
-	// Helpers of tests come after the test's own lines, and the rest of the project after those.
+	// The test's own lines have no penalty for their place.
 	penaltyTestHelper = 2
 	penaltyProduct    = 3
 	// A delay in a function that the test calls is much like a delay at the test's own line.
 	penaltyCalledByTest = 4
-	// A late start of a thread or a task is the commonest cause, so every other line has a penalty.
-	penaltyNotAStart = 1
-	penaltySetup     = 3
-	penaltyTeardown  = 6
+
+	penaltySetup    = 3
+	penaltyTeardown = 6
+
+	// A late start of a thread is the commonest cause, so that role has no penalty.
+	penaltyLeader = 3
+	// Little is under way at the test's first line, and only its fixtures can have started that.
+	penaltyFirstOfTest = 6
 	// A line that does not lead its block differs from the leader only by what it shares or synchronises.
-	penaltyActiveFollower = 5
-	penaltyPlainFollower  = 15
+	penaltyActiveFollower = 7
+	penaltyPlainFollower  = 17
+
 	// Each site that is ranked makes the others of its function less promising, unless that is the test's.
 	penaltySameFunction = 2
 )
@@ -72,28 +77,22 @@ func rank(visits []visit, readsClock bool) []recipe.Site {
 
 // candidatesOf returns the sites in the order of their first visits. It leaves out those that run while time cannot matter.
 func candidatesOf(visits []visit, readsClock bool) []candidate {
-	isLeader := leadersOf(visits)
+	roles := rolesOf(visits)
 	// The clock may be read through a library, in a line that does not show it.
 	hasUsedTime := readsClock && !slices.ContainsFunc(visits, func(v visit) bool { return v.source.usesTime })
 
 	var candidates []candidate
 	indexes := map[recipe.Site]int{}
 	counts := map[recipe.Site]int{}
-	hasStarted := map[function]bool{}
 	for i, v := range visits {
 		counts[v.Site]++
 		canMatter := (v.IsConcurrent || hasUsedTime) && counts[v.Site] <= maxDelayedVisits
 		hasUsedTime = hasUsedTime || v.source.usesTime
-		if v.source.isIdle {
-			continue
-		}
-		isStart := !v.HasCaller && !hasStarted[v.function()]
-		hasStarted[v.function()] = true
-		if !canMatter {
+		if v.source.isIdle || !canMatter {
 			continue
 		}
 
-		c := candidate{visit: v, penalty: v.placePenalty() + v.phasePenalty() + v.rolePenalty(isStart, isLeader[i])}
+		c := candidate{visit: v, penalty: v.placePenalty() + v.phasePenalty() + v.rolePenalty(roles[i])}
 		index, isKnown := indexes[v.Site]
 		if !isKnown {
 			indexes[v.Site] = len(candidates)
@@ -103,36 +102,6 @@ func candidatesOf(visits []visit, readsClock bool) []candidate {
 		}
 	}
 	return candidates
-}
-
-// leadersOf returns the indexes of the visits that lead a block, which is what a thread runs between two synchronising
-// calls. A delay has much the same effect anywhere in a block, so its leader is the first of its lines nearest to the test.
-func leadersOf(visits []visit) map[int]bool {
-	isLeader := map[int]bool{}
-	leaders := map[int]int{}
-	lastLines := map[int]sourceLine{}
-	for i, v := range visits {
-		// Where a call leads into the project, the lines that follow show whether it really synchronises.
-		last := lastLines[v.Thread]
-		if (last.synchronises || last.usesTime) && !v.IsCallee {
-			delete(leaders, v.Thread)
-		}
-		lastLines[v.Thread] = v.source
-		if v.source.isIdle {
-			continue
-		}
-
-		leader, hasLeader := leaders[v.Thread]
-		if hasLeader && visits[leader].placePenalty() <= v.placePenalty() {
-			continue
-		}
-		if hasLeader {
-			delete(isLeader, leader)
-		}
-		leaders[v.Thread] = i
-		isLeader[i] = true
-	}
-	return isLeader
 }
 
 func (v visit) placePenalty() int {
@@ -160,12 +129,14 @@ func (v visit) phasePenalty() int {
 	}
 }
 
-func (v visit) rolePenalty(isStart, isLeader bool) int {
+func (v visit) rolePenalty(r role) int {
 	switch {
-	case isStart && v.Site.Thread == recipe.OtherThreads:
+	case r == roleStart:
 		return 0
-	case isStart || isLeader:
-		return penaltyNotAStart
+	case r == roleLeader:
+		return penaltyLeader
+	case r == roleFirstOfTest:
+		return penaltyFirstOfTest
 	case v.IsInTest || v.source.synchronises || v.source.mayShare:
 		return penaltyActiveFollower
 	default:

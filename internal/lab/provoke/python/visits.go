@@ -17,8 +17,9 @@ type visit struct {
 	// Thread is a number that tells the threads apart.
 	Thread int   `json:"thread"`
 	Phase  phase `json:"phase"`
-	// IsInTest says that the line is in the test's function, or in a function inside that.
-	IsInTest bool `json:"is_in_test"`
+	// IsTestFunction says that the function is the test's own. IsInTest also holds for a function inside that.
+	IsTestFunction bool `json:"is_test_function"`
+	IsInTest       bool `json:"is_in_test"`
 	// IsCalledByTest and HasCaller say whether the test, and any code of the project, were on the stack at the site's first visit.
 	IsCalledByTest bool `json:"is_called_by_test"`
 	HasCaller      bool `json:"has_caller"`
@@ -54,9 +55,10 @@ type sourceLine struct {
 var (
 	synchronisingCall = regexp.MustCompile(`\b(await|async with|async for)\b|` +
 		`\bwith .*(?i:lock|mutex|cond|sem|pool|executor|portal)|` +
-		`(\b|_)(sleep|wait|join|start|spawn|submit|acquire|release|notify|cancel|shutdown|close|stop|terminate|kill|` +
+		`(\b|_)(sleep|wait|start|spawn|submit|acquire|release|notify|cancel|shutdown|close|stop|terminate|kill|` +
 		`send|sendall|recv|receive|accept|connect|select|poll|put|flush|result|communicate|task|timeout)(_\w+)?\(|` +
-		`\.(set|clear|get|is_set|is_alive|done|read|readline)\(\)|\.get\((block|timeout)|\.(get_nowait|write|call_\w+|run\w*)\(|\bPopen\(`)
+		`\.join\((timeout|[\d.]*\))|\.(set|clear|get|is_set|is_alive|done|read|readline)\(\)|` +
+		`\.get\((block|timeout)|\.(get_nowait|write|call_\w+|run\w*)\(|\bPopen\(`)
 	timeCall = regexp.MustCompile(
 		`(\b|_)(sleep|time|timer|clock|monotonic|perf_counter|now|utcnow|alarm|setitimer|Popen)(_ns)?\(`)
 	sharingStatement = regexp.MustCompile(`^[\w.]+(\.\w+|\[.*\])\s*=[^=]|^[^=(]+[-+|&]=|^del |\.(append|add|pop\w*|remove|discard|update)\(`)

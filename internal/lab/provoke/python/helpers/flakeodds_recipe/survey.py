@@ -8,6 +8,7 @@ import itertools
 import sys
 import threading
 from types import CodeType, FrameType
+from typing import TYPE_CHECKING
 
 import pytest
 
@@ -21,9 +22,15 @@ MAX_VISITS = 20_000
 # After this many visits of one site, its line is no longer watched, so that a busy loop runs at its usual speed.
 MAX_VISITS_OF_SITE = 1000
 
+if TYPE_CHECKING:
+    # This has the fields of a Site, but is much quicker to make.
+    SiteKey = tuple[str, int, bool]
+
 ASYNC_FLAGS = inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 # These audit events show that the test deals with another process.
 PROCESS_EVENTS = {"subprocess.Popen", "os.fork", "os.posix_spawn", "os.spawn", "socket.connect", "_winapi.CreateProcess"}
+# These plugins keep a thread that has nothing to do with the test.
+IDLE_PLUGINS = ("pytest_timeout", "pytest_rerunfailures")
 NEXT_PHASES = {"setup": "call", "call": "teardown", "teardown": ""}
 
 
@@ -45,27 +52,25 @@ class Survey(Part, Listener):
         self._main_thread = threading.get_ident()
         self._thread = ThreadState()
         self._thread_numbers = itertools.count(1)
-        # The threads that run before any of the project is imported are those of plugins.
-        self._plugin_threads = _thread._count()
         self._idle_threads = 0
 
         self._phase = ""
+        self._test_code: CodeType | None = None
         self._test_codes: set[CodeType] = set()
         self._has_loop_or_process = False
-        self._counts: dict[tuple[str, int, bool], int] = {}
-        self._stacks: dict[tuple[str, int, bool], tuple[bool, bool]] = {}
-        self._visits: list[tuple[tuple[str, int, bool], CodeType, int, str, bool, bool]] = []
+        self._counts: dict[SiteKey, int] = {}
+        self._stacks: dict[SiteKey, tuple[bool, bool]] = {}
+        self._visits: list[tuple[SiteKey, CodeType, int, str, bool, bool]] = []
 
         self._watcher = Watcher(project, self)
         if sys.version_info >= (3, 8):  # noqa: UP036
             sys.addaudithook(self._on_audit_event)
 
     def start(self, item: pytest.Item) -> None:
-        code = getattr(inspect.unwrap(getattr(item, "function", item.runtest)), "__code__", None)
-        self._test_codes = codes_within(code) if code else set()
+        self._test_code = getattr(inspect.unwrap(getattr(item, "function", item.runtest)), "__code__", None)
+        self._test_codes = codes_within(self._test_code) if self._test_code else set()
 
-        timers = [thread for thread in threading.enumerate() if thread.name.startswith("pytest_timeout")]
-        self._idle_threads = self._plugin_threads + len(timers)
+        self._idle_threads = sum(is_idle(thread) for thread in threading.enumerate())
         self._has_loop_or_process = False
         self._phase = "setup"
         self._watcher.start()
@@ -89,7 +94,6 @@ class Survey(Part, Listener):
         if not self._phase:
             return True
 
-        # A plain tuple is much quicker to make than a Site.
         site = (file, line, self._get_thread() == self._main_thread)
         count = self._counts.get(site, 0)
         if count == 0:
@@ -99,17 +103,18 @@ class Survey(Part, Listener):
             self._record(site, frame)
         return count < MAX_VISITS_OF_SITE
 
-    def _record(self, site: tuple[str, int, bool], frame: FrameType) -> None:
+    def _record(self, site: SiteKey, frame: FrameType) -> None:
         thread = self._thread
         if not thread.number:
             thread.number = next(self._thread_numbers)
         is_callee = id(frame.f_back) == thread.last_frame_id
         thread.last_frame_id = id(frame)
 
+        _, _, is_main = site
         code = frame.f_code
         if code.co_flags & ASYNC_FLAGS:
             self._has_loop_or_process = True
-        is_concurrent = self._has_loop_or_process or not site[2] or _thread._count() > self._idle_threads
+        is_concurrent = self._has_loop_or_process or not is_main or _thread._count() > self._idle_threads
         self._visits.append((site, code, thread.number, self._phase, is_callee, is_concurrent))
 
     def _read_stack(self, frame: FrameType) -> tuple[bool, bool]:
@@ -129,7 +134,7 @@ class Survey(Part, Listener):
             self._has_loop_or_process = True
 
     def _describe(
-        self, site: tuple[str, int, bool], code: CodeType, thread: int, phase: str, is_callee: bool, is_concurrent: bool
+        self, site: SiteKey, code: CodeType, thread: int, phase: str, is_callee: bool, is_concurrent: bool
     ) -> dict[str, object]:
         """Return a visit in the form that visits.go reads."""
         is_called_by_test, has_caller = self._stacks[site]
@@ -138,12 +143,19 @@ class Survey(Part, Listener):
             "function": code.co_firstlineno,
             "thread": thread,
             "phase": phase,
+            "is_test_function": code is self._test_code,
             "is_in_test": code in self._test_codes,
             "is_called_by_test": is_called_by_test,
             "has_caller": has_caller,
             "is_callee": is_callee,
             "is_concurrent": is_concurrent,
         }
+
+
+def is_idle(thread: threading.Thread) -> bool:
+    # A timer has its function under another name than other threads.
+    function = getattr(thread, "function", None) or getattr(thread, "_target", None)
+    return getattr(function, "__module__", None) in IDLE_PLUGINS
 
 
 def codes_within(code: CodeType) -> set[CodeType]:
