@@ -20,7 +20,7 @@ const { arrange, isListing, noteSkipped, noteTry, runsOf, sequence } = require('
  *   suite: Suite, test?: Test, _abort: boolean, _grep: RegExp, _invert?: boolean, _defaultGrep: RegExp,
  *   fail(test: Test, error: Error): void, grep(pattern: RegExp, invert: boolean): void,
  *   hook(name: string, done: () => void): void, runSuite(suite: Suite, done: () => void): void,
- *   runTests(suite: {tests: Test[]}, done: () => void): void
+ *   runTests(suite: Suite, done: () => void): void
  * }} Runner
  * @typedef {import('./order-plan.cjs').Declared<Test, Suite>} Declared
  * @typedef {import('./order-plan.cjs').Run<Test>} Run
@@ -84,7 +84,8 @@ const copyOf = (test) => Object.assign(test.clone(), { pending: test.pending, re
  */
 async function runTest(runner, run) {
   const test = copyOf(run.test);
-  const failure = await failureOf(runner, test.parent, (done) => runner.runTests({ tests: [test] }, done));
+  const suiteOfOne = Object.assign(Object.create(test.parent), { tests: [test], _bail: false });
+  const failure = await failureOf(runner, test.parent, (done) => runner.runTests(suiteOfOne, done));
 
   // Mocha blames only the hook, but the results must say whose run it spoiled.
   if (failure && test.state !== 'failed') {

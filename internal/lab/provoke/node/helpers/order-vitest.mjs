@@ -17,7 +17,8 @@ const { projectPath } = require('./plan.cjs');
  *   runner?: string, pool: string, isolate?: boolean, poolOptions?: Record<string, PoolOptions>,
  *   minWorkers?: number, maxWorkers?: number, sequence: {sequencer: new (vitest: object) => object}
  * }} Config
- * @typedef {{config: Config}} Project
+ * @typedef {{config: {server: {fs: {allow: string[]}}}}} ViteServer
+ * @typedef {{config: Config, vite?: ViteServer, server?: ViteServer}} Project
  * @typedef {{0: Project, 1: string, project?: Project, moduleId?: string}} Spec A file to run. Up to vitest 2 it is a pair.
  * @typedef {{runTests(specs: Spec[], ...rest: unknown[]): Promise<void>}} Pool
  * @typedef {{config: Config, projects: Project[], distPath?: string}} Vitest
@@ -138,8 +139,10 @@ function orderFiles(vitest) {
 export default class Reporter {
   /** @param {Vitest} vitest */
   onInit(vitest) {
-    for (const [index, { config }] of vitest.projects.entries()) {
-      config.runner = writeRunner(vitest, config, index);
+    for (const [index, project] of vitest.projects.entries()) {
+      project.config.runner = writeRunner(vitest, project.config, index);
+      // For an environment such as jsdom, vite loads only the files of folders that it is allowed to serve.
+      (project.vite ?? project.server)?.config.server.fs.allow.push(helpers);
     }
     if (!isListing) {
       orderFiles(vitest);
