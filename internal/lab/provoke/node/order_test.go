@@ -68,9 +68,12 @@ func TestOrder(t *testing.T) {
 // Without isolation, vitest's files share their modules, and a file must still declare its tests each time that it starts.
 func TestOrderWithoutIsolation(t *testing.T) {
 	session := startOrderSession(t, "shared", "is empty")
-	others := checkOthers(t, session, runner.ReachSuite, []string{"adds", "is idle"})
+	others := checkOthers(t, session, runner.ReachSuite, []string{"adds", "is idle", "skips itself"})
 
-	c := orderCase{runs: []string{"is empty", "is empty", "is idle", "is empty", "adds", "is empty: it has items"}, want: trials.Failed}
+	c := orderCase{
+		runs: []string{"is empty", "is empty", "skips itself", "is idle", "is empty", "adds", "is empty: it has items"},
+		want: trials.Failed,
+	}
 	c.check(t, session, others)
 }
 
@@ -97,6 +100,8 @@ func (c orderCase) check(t *testing.T, session *provoke.Session, others []recipe
 		status := runner.StatusPassed
 		if fails {
 			status = runner.StatusFailed
+		} else if c.runs[i] == "skips itself" {
+			status = runner.StatusSkipped
 		}
 		if !try.Test.Is(sequence[i]) || try.Status != status || !strings.Contains(try.Failure, failure) {
 			t.Errorf("try %d is %+v, want %q", i+1, try, c.runs[i])

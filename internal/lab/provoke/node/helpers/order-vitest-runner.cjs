@@ -84,7 +84,10 @@ class Walk {
    * @type {{declared?: Task[], steps: Step[]}[]}
    */
   open = [];
-  /** @type {Run | undefined} */
+  /**
+   * The run that has started and is not noted yet.
+   * @type {Run | undefined}
+   */
   run;
 
   /** @param {Step[]} steps */
@@ -92,8 +95,17 @@ class Walk {
     this.steps = steps;
   }
 
+  /** Vitest does not tell of the end of a test that skips itself, so that shows only as the next task starts or ends. */
+  noteSkip() {
+    if (this.run) {
+      noteTry(this.run.planned, 'skipped', undefined);
+    }
+    this.run = undefined;
+  }
+
   /** @returns {Step | undefined} */
   nextStep() {
+    this.noteSkip();
     return this.open[this.open.length - 1]?.steps.shift();
   }
 
@@ -109,6 +121,7 @@ class Walk {
 
   /** @param {Task} block */
   endBlock(block) {
+    this.noteSkip();
     const ended = this.open.pop();
     block.tasks = ended?.declared;
     // Steps are left if the block's beforeAll has failed.
@@ -129,6 +142,7 @@ class Walk {
     if (this.run) {
       noteTry(this.run.planned, result?.state === 'pass' ? 'passed' : 'failed', result?.errors?.[0], result?.duration);
     }
+    this.run = undefined;
   }
 }
 
