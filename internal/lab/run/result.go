@@ -19,8 +19,10 @@ type Result struct {
 	Report analyzer.Report
 	// Explanations are of the first failing tests of the report, or of its only test.
 	Explanations []analyzer.Explanation
-	Method       trials.Method
-	Notes        reports.Notes
+	// Provoked is nil unless the trials were made under a recipe.
+	Provoked *Provoked
+	Method   trials.Method
+	Notes    reports.Notes
 }
 
 // AnyFailed reports whether a trial failed.

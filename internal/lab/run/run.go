@@ -15,6 +15,7 @@ import (
 
 	"github.com/flakeodds/flakeodds/analyzer"
 	"github.com/flakeodds/flakeodds/internal/ingest/reports"
+	"github.com/flakeodds/flakeodds/internal/lab/recipe"
 	"github.com/flakeodds/flakeodds/internal/lab/target"
 	"github.com/flakeodds/flakeodds/internal/lab/trials"
 	"github.com/flakeodds/flakeodds/internal/runner"
@@ -29,7 +30,10 @@ type Options struct {
 	Command trials.Command
 	// TestCommands are the lines of the setting test-command.
 	TestCommands []string
-	Matrix       trials.Matrix
+	// Recipe is applied to each trial, if it is not nil, and RecipeFile is its file. The Command's Args are then the suite's.
+	Recipe     *recipe.Recipe
+	RecipeFile string
+	Matrix     trials.Matrix
 	// Trials is the budget in trials, of all variants together. At 0, see [Options.MaxTrials].
 	Trials int
 	// For is the time after which no trial starts, and one that hangs is ended. At 0 there is no limit.
@@ -44,15 +48,23 @@ type Options struct {
 
 // MaxTrials returns how many trials the run makes at most, or 0 if only time or a failure ends it.
 func (o Options) MaxTrials() int {
-	if o.Trials == 0 && o.For == 0 && !o.UntilFail {
+	switch {
+	case o.Trials > 0 || o.For > 0 || o.UntilFail:
+		return o.Trials
+	case o.Recipe != nil:
+		return defaultRecipeTrials
+	default:
 		return defaultTrials
 	}
-	return o.Trials
 }
 
 // Repeat makes the trials. It returns an error only if it has measured nothing;
 // after that, whatever stops it is a problem in the result's notes.
 func Repeat(ctx context.Context, o Options) (Result, error) {
+	if o.Recipe != nil {
+		return repeatRecipe(ctx, o)
+	}
+
 	r := &repetition{Options: o}
 	if len(o.Command.Args) == 0 {
 		checkout, err := r.buildCommand(ctx)
@@ -69,14 +81,18 @@ func Repeat(ctx context.Context, o Options) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	err = r.makeTrials(ctx)
+	return r.finish(ctx, r.makeTrials(ctx))
+}
+
+// finish closes the series and sums it up, given the error that stopped the trials, if any did.
+func (r *repetition) finish(ctx context.Context, err error) (Result, error) {
 	err = errors.Join(err, r.series.Close(), r.series.VoidError())
 	if r.tally.Trials() == 0 {
 		return Result{}, cmp.Or(err, errors.New("it was stopped before any trial had ended, so nothing was measured"))
 	}
 
-	result := analyze(r.series.Ledger(), r.tally, o.Analysis)
-	result.Method = r.series.Method(o.Matrix.Names(), ctx.Err() != nil)
+	result := analyze(r.series.Ledger(), r.tally, r.Analysis)
+	result.Method = r.series.Method(r.Matrix.Names(), ctx.Err() != nil)
 	if r.widener != nil {
 		r.widener.Target.Describe(&result.Method, r.widener.In, r.reach)
 	}
@@ -134,9 +150,7 @@ func (r *repetition) makeTrials(ctx context.Context) error {
 	budget := cmp.Or(r.MaxTrials(), math.MaxInt)
 	for {
 		err := r.series.Run(ctx, order, budget-r.tally.Trials(), func(t trials.Trial) bool {
-			r.tally = r.tally.Plus(t.Tally())
-			r.took += t.Elapsed()
-			r.Progress(r.tally)
+			r.count(t)
 			return !r.isOver(ctx) && !r.shouldWiden(budget)
 		})
 		if err != nil || r.isOver(ctx) {
@@ -149,6 +163,12 @@ func (r *repetition) makeTrials(ctx context.Context) error {
 			return err
 		}
 	}
+}
+
+func (r *repetition) count(t trials.Trial) {
+	r.tally = r.tally.Plus(t.Tally())
+	r.took += t.Elapsed()
+	r.Progress(r.tally)
 }
 
 // isOver reports whether anything but the budget in trials ends the run.

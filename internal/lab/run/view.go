@@ -14,6 +14,9 @@ import (
 func (r Result) Document() doc.Document {
 	var d doc.Document
 	d.Add(r.Headline())
+	if r.Provoked != nil {
+		d.Say(r.Provoked.sentences())
+	}
 	hasSeveralTests := len(r.Report.Tests) > 1
 	if hasSeveralTests {
 		d.Append(view.ReportBody(r.Report, false, false))
@@ -27,7 +30,10 @@ func (r Result) Document() doc.Document {
 		d.Append(CommonFailures(x))
 	}
 
-	if r.Fraction.Trials > 0 && !r.AnyFailed() {
+	if r.Provoked != nil && !r.AnyFailed() {
+		d.Say("That does not prove a fix, since a change may only have moved the failure. For a verdict, run " +
+			words.Code(words.Shell([]string{"flakeodds", "prove", "--base", "REF", "--recipe", r.Provoked.File})) + ".")
+	} else if r.Fraction.Trials > 0 && !r.AnyFailed() {
 		d.Say("To provoke a failure, " + trials.WhatToVary)
 	}
 	d.Add(r.Method.Paragraph())
@@ -37,8 +43,23 @@ func (r Result) Document() doc.Document {
 // Headline gives the fraction of the trials that failed, with its interval.
 func (r Result) Headline() doc.Heading {
 	intervalName := view.IntervalHeader(r.Report.Options.Confidence)
-	title := fmt.Sprintf("%s of trials failed; the %s is %s", view.CountAndRate(r.Fraction), intervalName, view.Interval(r.Fraction))
-	return doc.Heading{Level: 3, Title: title}
+	failed := view.CountAndRate(r.Fraction) + " of trials failed"
+	if r.Provoked != nil {
+		failed += " under the recipe"
+	}
+	return doc.Heading{Level: 3, Title: fmt.Sprintf("%s; the %s is %s", failed, intervalName, view.Interval(r.Fraction))}
+}
+
+func (p Provoked) sentences() string {
+	text := "By " + words.Code(p.File) + ", the test fails " + p.When + ". " +
+		"These trials do not show how often it fails by itself, and no history counts them."
+	if p.Unlike > 0 {
+		text += " In " + words.Count(p.Unlike, "trial") + " it failed in another way than the recipe says."
+	}
+	if p.Missed > 0 {
+		text += " The count leaves out " + words.Count(p.Missed, "trial") + " that passed without getting to all of the recipe."
+	}
+	return text
 }
 
 func (r Result) clues(x analyzer.Explanation) doc.Document {
@@ -70,6 +91,9 @@ func CommonFailures(x analyzer.Explanation) doc.Document {
 func (r Result) JSON(o *doc.Object) {
 	view.TrialsJSON(o, r.Fraction)
 	doc.Field(o, "method", r.Method)
+	if r.Provoked != nil {
+		doc.Field(o, "recipe", r.Provoked)
+	}
 	view.ReportJSON(o, r.Report)
 	view.CluesJSON(o, r.Explanations)
 }
