@@ -45,7 +45,10 @@ type plantedFlake struct {
 	t                         *testing.T
 	dir                       string
 	suite, test, claim, fails string
-	fix                       map[string]string
+	// said holds all the lines above the files, by their keys.
+	said map[string]string
+	// fix mends the flake. longerWait, from the files below longer/, only waits longer.
+	fix, longerWait map[string]string
 	env                       []string
 	// moreFlags is added to the printed command, and starts with a space.
 	moreFlags string
@@ -66,13 +69,15 @@ func plant(t *testing.T, archivePath string) plantedFlake {
 	}
 
 	p := plantedFlake{
-		t: t, dir: filepath.Join(t.TempDir(), "work"), fix: map[string]string{},
+		t: t, dir: filepath.Join(t.TempDir(), "work"), said: said, fix: map[string]string{}, longerWait: map[string]string{},
 		suite: said["suite"], test: said["test"], fails: said["fails"], claim: cmp.Or(said["claim"], said["test"]),
 		env: append(goEnv(t), "PATH="+filepath.Dir(binary)+string(filepath.ListSeparator)+os.Getenv("PATH")),
 	}
 	for _, file := range archive.Files {
 		if name, isFix := strings.CutPrefix(file.Name, "fixed/"); isFix {
 			p.fix[name] = string(file.Data)
+		} else if name, isLonger := strings.CutPrefix(file.Name, "longer/"); isLonger {
+			p.longerWait[name] = string(file.Data)
 		} else {
 			write(t, p.dir, map[string]string{file.Name: string(file.Data)})
 		}

@@ -109,7 +109,9 @@ func (s *searcher) tryControl(ctx context.Context, l *Lead) (outcome, error) {
 }
 
 // failsAlone reports whether the lead is that the test runs without the tests that it needs.
-func (l *Lead) failsAlone() bool { return l.Recipe.Cause == recipe.CauseOrder && len(l.Recipe.After) == 0 }
+func (l *Lead) failsAlone() bool {
+	return l.Recipe.Cause == recipe.CauseOrder && len(l.Recipe.After) == 0
+}
 
 // treatmentOf returns all that is done to a trial of a lead.
 func (s *searcher) treatmentOf(l *Lead) recipe.Treatment { return s.onControl(l.Recipe.Treatment) }
