@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/flakeodds/flakeodds/analyzer"
+	"github.com/flakeodds/flakeodds/internal/ingest/failure"
 	"github.com/flakeodds/flakeodds/internal/lab/provoke/adapter"
 	"github.com/flakeodds/flakeodds/internal/lab/recipe"
 	"github.com/flakeodds/flakeodds/internal/lab/trials"
@@ -60,11 +62,43 @@ func (h hooks) After(t *trials.Trial) error {
 	h.adapter.Complete(h.plan, *t, &seen)
 	h.Provoker.last = seen
 
+	if len(h.plan.After) > 0 && t.Outcome != trials.Void {
+		h.judgeByTries(t, seen.Tries)
+	}
 	if why := h.whatWasMissed(seen); why != "" && t.Outcome == trials.Passed {
 		t.MarkVoid(why)
 		t.MissedTreatment = true
 	}
 	return nil
+}
+
+// judgeByTries gives a trial among other tests the outcome of the test's own runs. The exit
+// code may be another test's, and some runners report only the last run of a repeated test.
+func (h hooks) judgeByTries(t *trials.Trial, tries []adapter.Try) {
+	test := h.subject.Test
+	failedAt := slices.IndexFunc(tries, func(try adapter.Try) bool { return try.IsOf(test) && try.Status == runner.StatusFailed })
+	hasMissedOthers := slices.ContainsFunc(h.plan.After, func(other recipe.Test) bool {
+		return !slices.ContainsFunc(tries, func(try adapter.Try) bool { return try.IsOf(other) })
+	})
+	endsInOwnPass := len(tries) > 0 && tries[len(tries)-1].IsOf(test) && tries[len(tries)-1].Status == runner.StatusPassed
+	isRepeated := slices.ContainsFunc(h.plan.After, test.Is)
+
+	named := h.command.Named(t.Tests)
+	switch {
+	case failedAt >= 0 && t.Outcome == trials.Passed && len(named) > 0:
+		hidden := named[0]
+		hidden.Tally = analyzer.Tally{Failed: 1}
+		hidden.Failure = new(failure.Describe("", "", tries[failedAt].Failure))
+		t.Tests = append(t.Tests, hidden)
+		t.Outcome = trials.Failed
+	case failedAt >= 0 || t.Outcome == trials.Passed || t.TimedOut:
+		return
+	case hasMissedOthers:
+		t.MarkVoid("the run ended in one of the tests before it")
+		t.MissedTreatment = true
+	case endsInOwnPass && !isRepeated && !slices.ContainsFunc(named, trials.TestResult.HasFailed):
+		t.Outcome = trials.Passed
+	}
 }
 
 // whatWasMissed returns the part of the plan that a trial did not get to, or "".
@@ -83,5 +117,5 @@ func (h hooks) whatWasMissed(seen adapter.Observation) string {
 }
 
 func hasRun(seen adapter.Observation, test recipe.Test) bool {
-	return slices.ContainsFunc(seen.Tries, func(try adapter.Try) bool { return try.Test.Is(test) && try.Status != runner.StatusSkipped })
+	return slices.ContainsFunc(seen.Tries, func(try adapter.Try) bool { return try.IsOf(test) && try.Status != runner.StatusSkipped })
 }

@@ -163,7 +163,7 @@ func (s *searcher) tryPlain(ctx context.Context) (outcome, error) {
 	if o.Outcome == trials.Passed {
 		s.ownTime = 0
 		for _, try := range o.Seen.Tries {
-			if isOwn(try, s.tester.Test()) {
+			if try.IsOf(s.tester.Test()) {
 				s.ownTime = max(s.ownTime, try.Took)
 			}
 		}

@@ -16,15 +16,6 @@ import (
 	"github.com/flakeodds/flakeodds/internal/runner"
 )
 
-// isOwn reports whether a try is of a test itself, of one of its cases or subtests, or of its parent.
-func isOwn(try adapter.Try, test recipe.Test) bool {
-	holds := func(outer, inner string) bool {
-		return strings.HasPrefix(inner, outer+"/") || strings.HasPrefix(inner, outer+"[")
-	}
-	isRelated := holds(test.Name, try.Test.Name) || holds(try.Test.Name, test.Name)
-	return try.Test.Is(test) || isRelated && try.Test.Class == test.Class
-}
-
 // othersAt lists the other tests of a reach. For the suite it returns none if the file has them all.
 func (s *searcher) othersAt(ctx context.Context, reach runner.Reach) ([]recipe.Test, error) {
 	near, err := s.tester.Others(ctx, runner.ReachFile)
@@ -50,12 +41,12 @@ func (s *searcher) weave(ctx context.Context, reach runner.Reach) error {
 		limit = min(limit, max(maxFileTime, s.timeoutFor(recipe.Treatment{})))
 	}
 
-	o, err := s.tryPlan(ctx, adapter.Plan{Treatment: recipe.Treatment{After: s.woven(others)}}, limit)
+	o, err := s.tryPlan(ctx, adapter.Plan{Treatment: recipe.Treatment{After: s.woven(others, reach)}}, limit)
 	if err != nil {
 		return err
 	}
 	if failedAt := s.firstOwnFailure(o); failedAt >= 0 {
-		return s.blame(ctx, o.Seen.Tries, failedAt)
+		return s.blame(ctx, o.Seen.Tries, failedAt, others)
 	}
 	switch {
 	case o.TimedOut:
@@ -70,23 +61,33 @@ func (s *searcher) weave(ctx context.Context, reach runner.Reach) error {
 	}
 }
 
-// woven puts the test between the others. A slow test gets fewer turns, so that its own runs take only seconds in all.
-func (s *searcher) woven(others []recipe.Test) []recipe.Test {
+// woven puts the test between the others, or in a suite between their files, since some runners load a file anew for each turn.
+// A slow test gets fewer turns, so that its own runs take only seconds in all.
+func (s *searcher) woven(others []recipe.Test, reach runner.Reach) []recipe.Test {
 	const maxOwnTime, minTurns = 5 * time.Second, 4
 	test := s.tester.Test()
 	turns := max(minTurns, int(maxOwnTime/max(time.Millisecond, s.ownTime)))
 
-	sequence := []recipe.Test{test}
-	for group := range slices.Chunk(others, 1+len(others)/turns) {
-		sequence = append(sequence, test)
-		sequence = append(sequence, group...)
+	sequence := []recipe.Test{test, test}
+	sinceTurn := 0
+	for i, other := range others {
+		isBoundary := i > 0 && (reach == runner.ReachFile || other.File != others[i-1].File)
+		if isBoundary && sinceTurn > len(others)/turns {
+			sequence = append(sequence, test)
+			sinceTurn = 0
+		}
+		sequence = append(sequence, other)
+		sinceTurn++
+	}
+	if len(others) == 0 {
+		return sequence[:1]
 	}
 	return sequence
 }
 
 // firstOwnFailure returns the index of the first try in which the test failed in a way that counts, or -1.
 func (s *searcher) firstOwnFailure(o outcome) int {
-	isOwnFailure := func(try adapter.Try) bool { return isOwn(try, s.tester.Test()) && try.Status == runner.StatusFailed }
+	isOwnFailure := func(try adapter.Try) bool { return try.IsOf(s.tester.Test()) && try.Status == runner.StatusFailed }
 	counts := func(try adapter.Try) bool { return isOwnFailure(try) && s.counts(s.failureOf(try)) }
 	if at := slices.IndexFunc(o.Seen.Tries, counts); at >= 0 {
 		return at
@@ -99,18 +100,21 @@ func (s *searcher) failureOf(try adapter.Try) recipe.Failure {
 	return recipe.FailureOf(failure.Describe("", "", try.Failure), s.tester.Test().File, s.read)
 }
 
-// blame looks for the cause of a failure among the tries before it.
-func (s *searcher) blame(ctx context.Context, tries []adapter.Try, failedAt int) error {
+// blame looks for the cause of a failure among the tries before it. If there are none, merely loading the others may do the harm.
+func (s *searcher) blame(ctx context.Context, tries []adapter.Try, failedAt int, others []recipe.Test) error {
 	test := s.tester.Test()
 	var all, recent []recipe.Test
-	var own analyzer.Tally
+	ownRuns := 0
 	for i, try := range tries[:failedAt] {
 		isTopLevel := !strings.Contains(try.Test.Name, "/") || !s.tester.Abilities().Shuffle
 		switch {
-		case isOwn(try, test):
-			own.Passed++
+		case try.Test.Is(test):
+			ownRuns++
+		case try.IsOf(test):
+			// The cases of a parametrized test run together, so they count as one run.
+			ownRuns = max(ownRuns, 1)
 		case isTopLevel && try.Status != runner.StatusSkipped:
-			if i > 0 && isOwn(tries[i-1], test) {
+			if i > 0 && tries[i-1].IsOf(test) {
 				recent = nil
 			}
 			all = append(all, try.Test)
@@ -121,13 +125,16 @@ func (s *searcher) blame(ctx context.Context, tries []adapter.Try, failedAt int)
 	if err := s.blameList(ctx, recent); err != nil {
 		return err
 	}
+	if len(all) == 0 && ownRuns == 0 {
+		all = others
+	}
 	if len(all) > len(recent) {
 		if err := s.blameList(ctx, all); err != nil {
 			return err
 		}
 	}
-	if own.Passed > 0 {
-		if err := s.blameRepeat(ctx, own.Passed); err != nil {
+	if ownRuns > 0 {
+		if err := s.blameRepeat(ctx, ownRuns); err != nil {
 			return err
 		}
 	}
@@ -242,7 +249,10 @@ func (s *searcher) findWhatItNeeds(ctx context.Context, alone outcome) error {
 	s.enter(rungFileOrder)
 	passesAfter := func(tests []recipe.Test) (bool, error) {
 		o, err := s.try(ctx, recipe.Treatment{After: tests})
-		return o.Outcome == trials.Passed, err
+		last := len(o.Seen.Tries) - 1
+		// Another test that skips itself makes the trial void, though this one has passed.
+		passedLast := last >= 0 && o.Seen.Tries[last].IsOf(s.tester.Test()) && o.Seen.Tries[last].Status == runner.StatusPassed
+		return !o.hasFailed() && passedLast, err
 	}
 
 	var needed []recipe.Test
@@ -308,7 +318,7 @@ func (s *searcher) tryShuffles(ctx context.Context) error {
 		if failedAt < 0 {
 			continue
 		}
-		if err := s.blame(ctx, o.Seen.Tries, failedAt); err != nil {
+		if err := s.blame(ctx, o.Seen.Tries, failedAt, nil); err != nil {
 			return err
 		}
 		if lead := s.noteLead(t, o); lead != nil {

@@ -8,6 +8,7 @@ package adapter
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/flakeodds/flakeodds/internal/lab/recipe"
@@ -72,4 +73,13 @@ type Try struct {
 	Failure string
 	// Took is the test's own duration, without the start of its runner.
 	Took time.Duration
+}
+
+// IsOf reports whether the try is of a test itself, of one of its cases or subtests, or of its parent.
+func (t Try) IsOf(test recipe.Test) bool {
+	holds := func(outer, inner string) bool {
+		return strings.HasPrefix(inner, outer+"/") || strings.HasPrefix(inner, outer+"[")
+	}
+	isRelated := holds(test.Name, t.Test.Name) || holds(t.Test.Name, test.Name)
+	return t.Test.Is(test) || isRelated && t.Test.Class == test.Class
 }
