@@ -118,3 +118,9 @@ func (s *source) endOfSign(end int) int {
 	}
 	return end
 }
+
+// HasAssertion reports whether a line of code checks a result, or fails its test.
+func HasAssertion(line string) bool { return compile(assertions[0].Pattern).MatchString(line) }
+
+// IsSource reports whether a file is in a language whose tests can be read.
+func IsSource(file string) bool { return syntaxOf(file).language != "" }

@@ -83,6 +83,8 @@ const (
 	runBoth step = iota
 	runHead
 	widen
+	findRecipe
+	changeRecipe
 	stop
 )
 

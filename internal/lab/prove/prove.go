@@ -15,8 +15,11 @@
 // or hides their failures. The Action judges the output
 // folder for itself, so passes that these rules throw out must leave the folder too.
 //
-// If the command provokes the failure, as `partition replay` does, the base may fail every
-// time. The rules in provocations.go then make sure that both sides faced the same provocation.
+// If the failure is provoked, the base may fail every time, and the proof has three arms: the base passes without
+// the provocation, the base fails with it, and the head passes with it. The rules in provocations.go make sure that
+// both sides faced the same one. It may be a command's own, as that of `partition replay` is, or a recipe.
+// recipe.go applies a recipe, recipe_sites.go moves it to each side, and recipe_search.go then searches the head for
+// another. newtest.go copies a test that comes with the fix onto the base, where it is itself the provocation.
 package prove
 
 import (
@@ -35,6 +38,8 @@ import (
 
 	"github.com/flakeodds/flakeodds/analyzer"
 	"github.com/flakeodds/flakeodds/internal/lab/outdir"
+	"github.com/flakeodds/flakeodds/internal/lab/recipe"
+	"github.com/flakeodds/flakeodds/internal/lab/reproduce"
 	"github.com/flakeodds/flakeodds/internal/lab/target"
 	"github.com/flakeodds/flakeodds/internal/lab/trials"
 	"github.com/flakeodds/flakeodds/internal/runner"
@@ -44,6 +49,8 @@ import (
 const (
 	defaultTrials = 2000
 	defaultTime   = 10 * time.Minute
+	// defaultRecipeTime also has room for the searches.
+	defaultRecipeTime = 30 * time.Minute
 )
 
 // The sides are the variants of the series, in this order.
@@ -72,14 +79,23 @@ type Options struct {
 	// Seed decides the order within each pair of trials. At 0, one is drawn.
 	Seed     int
 	Analysis analyzer.Options
+	// Recipe, if set, holds the test and what makes it fail. The Args of Command are then those of its suite.
+	Recipe *recipe.Recipe
 	// Reproduces lets a proof by name search the base for a recipe, if the base fails too seldom by itself.
 	Reproduces bool
 	// Recorded are the test's failures on record. A recipe must bring about one of them, if there are any.
-	Recorded []analyzer.Failure
+	Recorded []reproduce.Recorded
 	// Progress is called after each trial, with the counts so far.
 	Progress func(base, head analyzer.Tally)
 	// Tell receives a line on each step that is no trial. It may be nil.
 	Tell func(string)
+	// Searching is called after each trial of a search, with what is being tried. It may be nil.
+	Searching func(what string)
+
+	// suite is the command that the user gave with a recipe, from which that of its test is built.
+	suite []string
+	// hasDefaultBudget says that the user gave none.
+	hasDefaultBudget bool
 }
 
 func (o Options) withDefaults() Options {
@@ -89,6 +105,10 @@ func (o Options) withDefaults() Options {
 	if o.Trials == 0 && o.For == 0 {
 		o.Trials = defaultTrials
 		o.For = defaultTime
+		o.hasDefaultBudget = true
+	}
+	if o.hasDefaultBudget && o.Recipe != nil {
+		o.For = defaultRecipeTime
 	}
 	if o.Trials == 0 {
 		o.Trials = math.MaxInt32 / 2
@@ -102,7 +122,8 @@ func Prove(ctx context.Context, o Options) (Result, error) {
 	o.Seed = cmp.Or(o.Seed, 1+mathrand.IntN(maxDrawnSeed))
 	o.Command.TestMustRun = true
 	o.Command.ChecksFirst = true
-	p := &proof{Options: o.withDefaults()}
+	p := &proof{Options: o.takeRecipe().withDefaults()}
+	p.typedName = p.Command.Test
 	// A wrong folder is refused before any time is spent on a checkout or a build.
 	if o.Command.Out != "" {
 		if _, err := outdir.Make(o.Command.Out, "prove", outdir.Shared); err != nil {
@@ -141,8 +162,10 @@ func Prove(ctx context.Context, o Options) (Result, error) {
 // A proof is the state of one call of Prove.
 type proof struct {
 	Options
-	sides  sides
-	series *trials.Series
+	// typedName is the test as the user named it.
+	typedName string
+	sides     sides
+	series    *trials.Series
 	// sameCode says that the work tree differs from the base in no file that git sees.
 	sameCode bool
 	diff     diff
@@ -160,6 +183,12 @@ type proof struct {
 	reach   runner.Reach
 	// passesAlone says that the base has passed the test alone, and now runs it among the tests that make it fail.
 	passesAlone bool
+
+	// recipe is nil unless the trials run under one.
+	recipe *recipeProof
+	// hasReproduced says that the base has been searched for a first recipe, and plainFailure is its last failure without one.
+	hasReproduced bool
+	plainFailure  *trials.Trial
 }
 
 // checks follow the trials, and object to those that prove nothing.
@@ -171,16 +200,9 @@ type checks struct {
 }
 
 func (p *proof) run(ctx context.Context) error {
-	variants, err := p.variants(ctx)
-	if err != nil {
+	if err := p.start(ctx); err != nil {
 		return err
 	}
-	for _, side := range variants {
-		if _, err := p.series.Add(side); err != nil {
-			return err
-		}
-	}
-
 	if err := p.alternate(ctx); err != nil {
 		return err
 	}
@@ -190,12 +212,50 @@ func (p *proof) run(ctx context.Context) error {
 	if err := p.refusal(); err != nil {
 		return err
 	}
-	if e := p.evidence(); e.isNewTest && e.isProvoked() && e.verdict(p.Analysis).Outcome == analyzer.Fixed {
-		if err := p.checkBaseIsSound(ctx); err != nil {
+	if err := p.confirm(ctx); err != nil {
+		return err
+	}
+	return p.label()
+}
+
+// start adds both sides to the series, and starts the clock.
+func (p *proof) start(ctx context.Context) error {
+	if p.Recipe != nil {
+		// Moving a recipe may take a search.
+		p.series.LimitTime(p.For)
+		if err := p.startGivenRecipe(ctx); err != nil {
 			return err
 		}
 	}
-	return p.label()
+
+	variants, err := p.variants(ctx)
+	if err != nil {
+		return err
+	}
+	for _, side := range variants {
+		if _, err := p.series.Add(side); err != nil {
+			return err
+		}
+	}
+	if p.Recipe == nil {
+		p.series.LimitTime(p.For)
+	}
+	return nil
+}
+
+// confirm makes the further trials that a provoked proof needs before it may say "fixed".
+func (p *proof) confirm(ctx context.Context) error {
+	e := p.evidence()
+	switch {
+	case e.verdict(p.Analysis).Outcome != analyzer.Fixed:
+		return nil
+	case p.recipe != nil:
+		return p.searchHead(ctx)
+	case e.isNewTest && e.isProvoked():
+		return p.checkBaseIsSound(ctx)
+	default:
+		return nil
+	}
 }
 
 // refusal returns why the trials allow no verdict at all, or nil.
@@ -228,37 +288,45 @@ func (p *proof) refusal() error {
 
 // alternate makes trials until the verdict is reached, the budget is spent or a trial is void.
 func (p *proof) alternate(ctx context.Context) error {
-	p.series.LimitTime(p.For)
 	// Trials in flight end after a step is chosen, and may change the choice.
 	for {
-		current := p.nextStep(ctx)
-		if current == stop {
+		var err error
+		switch current := p.nextStep(ctx); current {
+		case stop:
 			return nil
+		case widen:
+			err = p.widen(ctx)
+		case findRecipe:
+			err = p.reproduce(ctx)
+		case changeRecipe:
+			err = p.changeRecipe(ctx)
+		default:
+			err = p.makeTrials(ctx, current)
 		}
-		if current == widen {
-			if err := p.widen(ctx); err != nil {
-				return err
-			}
-			continue
-		}
-
-		sides := []int{base, head}
-		if current == runHead {
-			sides = []int{head}
-		}
-		err := p.series.Run(ctx, sides, p.trialsLeft(sides), func(t trials.Trial) bool {
-			deciding := p.series.Deciding(t)
-			p.coverage.add(t, deciding)
-			p.company.add(t, deciding)
-			p.provocations.add(t)
-			p.checkNewTest(t)
-			p.Progress(p.series.Tally(base), p.series.Tally(head))
-			return p.nextStep(ctx) == current
-		})
 		if err != nil {
 			return err
 		}
 	}
+}
+
+// makeTrials runs the sides of a step, until another step is due.
+func (p *proof) makeTrials(ctx context.Context, current step) error {
+	sides := []int{base, head}
+	if current == runHead {
+		sides = []int{head}
+	}
+	return p.series.Run(ctx, sides, p.trialsLeft(sides), func(t trials.Trial) bool {
+		deciding := p.series.Deciding(t)
+		p.coverage.add(t, deciding)
+		p.company.add(t, deciding)
+		p.provocations.add(t)
+		p.checkNewTest(t)
+		if t.Variant == base && t.Outcome == trials.Failed && p.recipe == nil {
+			p.plainFailure = &t
+		}
+		p.Progress(p.series.Tally(base), p.series.Tally(head))
+		return p.nextStep(ctx) == current
+	})
 }
 
 // nextStep is what the evidence asks for, as far as the budget and the checks allow it.
@@ -269,9 +337,14 @@ func (p *proof) nextStep(ctx context.Context) step {
 	}
 
 	next := p.evidence().nextStep(p.Analysis)
+	if p.recipe != nil {
+		next = p.recipeStep(next)
+	}
 	switch {
 	case p.shouldWiden(next):
 		return widen
+	case p.shouldReproduce(next):
+		return findRecipe
 	case next == runBoth && p.trialsLeft([]int{base, head}) <= 0:
 		return stop
 	case next == runHead && p.trialsLeft([]int{head}) <= 0:
@@ -297,12 +370,20 @@ func (p *proof) objections() []objection {
 	if p.series.Tally(head).Failed > 0 {
 		return objections
 	}
-	for _, check := range []func() []objection{p.coverage.objections, p.removalObjections, p.company.objections} {
+	for _, check := range []func() []objection{p.coverage.objections, p.removalObjections, p.companyObjections} {
 		if found := check(); len(found) > 0 {
 			return append(objections, found...)
 		}
 	}
 	return objections
+}
+
+// companyObjections are none if the head is known to lack the recipe's other tests, since that has an answer of its own.
+func (p *proof) companyObjections() []objection {
+	if p.recipe != nil && p.recipe.gone != "" {
+		return nil
+	}
+	return p.company.objections()
 }
 
 // settle takes back the trials that prove nothing, from the tallies and from the output folder alike.
@@ -355,6 +436,8 @@ func (p *proof) label() error {
 // provocation describes how the base is made to fail, or returns nil if that is not known.
 func (p *proof) provocation() *analyzer.Provocation {
 	switch {
+	case p.recipe != nil:
+		return p.recipe.provocation()
 	case p.provocations.how.Cause != "":
 		return new(p.provocations.how)
 	case p.newTest != nil:

@@ -20,6 +20,8 @@ const (
 	HeadNotProvoked Obstacle = "head-not-provoked"
 	// ProvocationTooWeak says that the provocation seldom or never made the base fail.
 	ProvocationTooWeak Obstacle = "provocation-too-weak"
+	// RecipeTooWeak says the same of a recipe.
+	RecipeTooWeak Obstacle = "recipe-too-weak"
 	// BaseBroken says that the base failed every time, with no provocation.
 	BaseBroken Obstacle = "base-broken"
 	// BaseNeverFailed says that there was no flake to prove gone.
@@ -42,6 +44,8 @@ const (
 	CaveatExitCodeOnly = "exit-code-only"
 	// CaveatMayBePartial says that the proof ended before it had ruled out a fix that only makes the flake rarer.
 	CaveatMayBePartial = "may-be-partial"
+	// CaveatChangedAssertion says that the change rewrites the check at which the base fails under a recipe.
+	CaveatChangedAssertion = "changed-assertion"
 )
 
 // A Result is the answer of a proof.
@@ -54,6 +58,10 @@ type Result struct {
 	Notes    reports.Notes
 	// Copied lists the files that the base got from the work tree, since the test is new.
 	Copied []string
+	// Recipe is nil unless the trials ran under one.
+	Recipe *RecipeOutcome
+	// Rare is the test's name, if the base fails it too seldom and has not been searched for a recipe.
+	Rare string
 	// Printed is the output of the trial that the warning tells of, if the test did not run in it.
 	Printed string
 }
@@ -65,13 +73,7 @@ func (p *proof) result(interrupted bool) Result {
 	evidence := p.evidence()
 	verdict := evidence.verdict(p.Analysis)
 	verdict.Caveats = append(verdict.Caveats, p.ownCaveats(evidence, verdict)...)
-	obstacle := obstacleOf(verdict, evidence.provoked)
-	if evidence.isProvoked() && obstacle == BaseNeverFailed {
-		obstacle = BudgetSpent
-	}
-	if obstacle == BaseNeverFailed && p.newTest != nil {
-		obstacle = NewTestNeverFailed
-	}
+	obstacle := p.obstacle(evidence, verdict)
 	if verdict.Outcome == analyzer.NotRun && p.isAbsence {
 		verdict.Absence = analyzer.AbsenceMissing
 	}
@@ -88,6 +90,13 @@ func (p *proof) result(interrupted bool) Result {
 		result.Notes.Warnings = []reports.Note{{Message: reason}}
 		result.Printed = printed
 	}
+	if p.recipe != nil {
+		result.Recipe = p.recipeOutcome()
+	}
+	isRare := obstacle == BaseNeverFailed || obstacle == BudgetSpent && !evidence.isProvoked() && !interrupted
+	if isRare && p.target != nil && !p.hasReproduced {
+		result.Rare = p.typedName
+	}
 	if p.newTest != nil {
 		result.Copied = p.newTest.copied
 	}
@@ -100,7 +109,7 @@ func (p *proof) result(interrupted bool) Result {
 func (p *proof) ownCaveats(e evidence, v analyzer.Verdict) []analyzer.Caveat {
 	var caveats []analyzer.Caveat
 	restsOnPasses := v.Outcome == analyzer.Fixed || v.Outcome == analyzer.Unproven
-	if restsOnPasses && p.coverage.blindPasses > 0 && !e.provoked {
+	if restsOnPasses && p.coverage.blindPasses > 0 && (p.recipe != nil || !e.provoked) {
 		caveats = append(caveats, analyzer.Caveat{
 			Code: CaveatExitCodeOnly,
 			Message: "Only the command's exit code was seen, so a test that was skipped or retried could look like a pass. " +
@@ -115,7 +124,50 @@ func (p *proof) ownCaveats(e evidence, v analyzer.Verdict) []analyzer.Caveat {
 				words.Percent(v.After.High), words.Percent(v.Before.Rate())),
 		})
 	}
+	if v.Outcome == analyzer.Fixed && p.recipe != nil {
+		if _, isChanged := p.diff.changeToCheck(*p.recipe.failure); isChanged {
+			caveats = append(caveats, analyzer.Caveat{
+				Code: CaveatChangedAssertion,
+				Message: "The change rewrites " + words.Code(p.recipe.failure.Source) + ", at which the old code failed. " +
+					"Make sure that the test still checks as much.",
+			})
+		}
+	}
 	return caveats
+}
+
+func (p *proof) recipeOutcome() *RecipeOutcome {
+	r := p.recipe
+	outcome := r.outcome
+	outcome.OnBase = r.on[base]
+	outcome.OnHead = r.on[head]
+	outcome.Control = p.provocations.control
+	outcome.Missed = r.gone
+	if p.hasMissed(base) && r.whySetAside[base] != "" {
+		outcome.Missed = "on the base, " + r.whySetAside[base]
+	}
+	return &outcome
+}
+
+// obstacle is like obstacleOf, but knows how the base was made to fail.
+func (p *proof) obstacle(e evidence, v analyzer.Verdict) Obstacle {
+	obstacle := obstacleOf(v, e.provoked)
+	switch {
+	case p.recipe != nil && p.recipe.reservation != "":
+		return NoObstacle
+	case p.recipe != nil && obstacle == HeadNotProvoked:
+		return obstacleOf(v, false)
+	case p.recipe != nil && obstacle == ProvocationTooWeak && e.base.Passed+p.recipe.setAside[base] == 0:
+		return BudgetSpent
+	case p.recipe != nil && obstacle == ProvocationTooWeak:
+		return RecipeTooWeak
+	case e.isNewTest && e.isProvoked() && v.Outcome == analyzer.NoBaseline:
+		return BudgetSpent
+	case e.isNewTest && obstacle == BaseNeverFailed:
+		return NewTestNeverFailed
+	default:
+		return obstacle
+	}
 }
 
 func obstacleOf(v analyzer.Verdict, provoked bool) Obstacle {

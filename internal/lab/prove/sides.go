@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/flakeodds/flakeodds/analyzer"
@@ -34,7 +35,7 @@ type sides struct {
 var sideLabels = [2]analyzer.Side{base: analyzer.SideBase, head: analyzer.SideHead}
 
 func (s *sides) close() {
-	for _, cleanUp := range s.cleanUps {
+	for _, cleanUp := range slices.Backward(s.cleanUps) {
 		cleanUp()
 	}
 }
@@ -61,6 +62,12 @@ func (p *proof) prepare(ctx context.Context) error {
 		}
 	}
 
+	if len(p.suite) > 0 {
+		query.Suite = p.suite
+		if _, err := p.sides.of[base].Locate(ctx, query); errors.Is(err, target.ErrOwnCommand) || p.Command.Reports != "" {
+			p.Command.Args = p.suite
+		}
+	}
 	if len(p.Command.Args) > 0 {
 		return p.provide(ctx, []string{p.sides.folder}, p.Command.Args)
 	}
@@ -195,6 +202,9 @@ func setupError(ctx context.Context, side int, err error) error {
 
 // variants returns how each side runs the test, and builds it where that is needed.
 func (p *proof) variants(ctx context.Context) ([]trials.Variant, error) {
+	if p.recipe != nil {
+		return p.recipeVariants(ctx)
+	}
 	var variants []trials.Variant
 	for side, checkout := range p.sides.of {
 		v, err := p.variantIn(ctx, checkout)

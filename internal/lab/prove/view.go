@@ -5,12 +5,14 @@ import (
 	"github.com/flakeodds/flakeodds/internal/lab/trials"
 	"github.com/flakeodds/flakeodds/internal/output/doc"
 	"github.com/flakeodds/flakeodds/internal/output/view"
+	"github.com/flakeodds/flakeodds/internal/output/words"
 )
 
 // nextSteps says what to do about each obstacle. With none, the verdict's usual advice holds.
 var nextSteps = map[Obstacle]string{
 	HeadNotProvoked:    "make the plan run on the work tree; the warning says what stopped it.",
 	ProvocationTooWeak: "the plan seldom or never failed on the base. Allow more with `-n` or `--for`, or explore the base again.",
+	RecipeTooWeak:      "the recipe seldom or never made the base fail as it says. Check the base out, and run `flakeodds reproduce` there.",
 	BaseBroken: "the base failed every time, so it is broken or badly set up, and no flake. " +
 		"Read its output in the log; a fresh checkout may need `--setup`.",
 	BaseNeverFailed: "the base never failed, so " + trials.WhatToVary,
@@ -27,9 +29,14 @@ func (r Result) Document() doc.Document {
 	context := view.VerdictContext{
 		Context: view.Context{Options: r.Analysis},
 		Offline: true,
-		Advice:  func(analyzer.Verdict) string { return nextSteps[r.Obstacle] },
+		Advice:  func(analyzer.Verdict) string { return r.nextStep() },
 	}
 	d := context.Verdicts([]analyzer.Verdict{r.Verdict})
+	if r.Recipe != nil {
+		for _, paragraph := range r.Recipe.paragraphs() {
+			d.Add(paragraph)
+		}
+	}
 	if len(r.Copied) > 0 {
 		d.Add(doc.Paragraph{Lead: "Copied:", Body: "the test is new, so the base ran with the work tree's " + listFiles(r.Copied) + "."})
 	}
@@ -37,10 +44,22 @@ func (r Result) Document() doc.Document {
 	return d
 }
 
+func (r Result) nextStep() string {
+	if r.Rare == "" {
+		return nextSteps[r.Obstacle]
+	}
+	command := words.Shell([]string{"flakeodds", "reproduce", r.Rare, "--out", "recipe.yml"})
+	return nextSteps[r.Obstacle] + " Or make it fail on demand: run " + words.Code(command) +
+		" on the code without the fix, and then prove it with `--recipe recipe.yml`."
+}
+
 // JSON adds the result's fields.
 func (r Result) JSON(o *doc.Object) {
 	view.VerdictsJSON(o, []analyzer.Verdict{r.Verdict})
 	doc.Field(o, "method", r.Method)
+	if r.Recipe != nil {
+		doc.Field(o, "recipe", r.Recipe.json())
+	}
 	if len(r.Copied) > 0 {
 		doc.Field(o, "copied", r.Copied)
 	}

@@ -9,7 +9,7 @@ import (
 // shouldWiden reports whether the base is now to try the test among others. That is so if it has never failed
 // alone, or if the proof would end because it has never passed alone. The head's failure still ends any other proof.
 func (p *proof) shouldWiden(next step) bool {
-	if p.widener == nil || p.reach != runner.ReachTest {
+	if p.widener == nil || p.recipe != nil || p.reach != runner.ReachTest {
 		return false
 	}
 	alone := p.series.Tally(base)
@@ -29,6 +29,11 @@ func (p *proof) widen(ctx context.Context) error {
 
 	p.reach = reach
 	p.passesAlone = alone.Passed > 0
+	return p.restart(ctx)
+}
+
+// restart starts the proof afresh, with the variants that it has by now.
+func (p *proof) restart(ctx context.Context) error {
 	p.checks = checks{}
 	variants, err := p.variants(ctx)
 	if err != nil {

@@ -110,6 +110,9 @@ func (s *Series) Shuffle(seed uint64) { s.random = mathrand.New(mathrand.NewPCG(
 // Rotate makes each variant take the settings of a matrix in turn. Its trials still count together.
 func (s *Series) Rotate(m Matrix) { s.rotation = m }
 
+// RunOneAtATime makes the trials from here on run one after another. It must not be called while trials are running.
+func (s *Series) RunOneAtATime() { s.command.Parallel = 1 }
+
 // nextOf returns how a variant's next trial is to run.
 func (s *Series) nextOf(variant int) Variant {
 	totals := &s.variants[variant]

@@ -76,3 +76,6 @@ func (r Repository) FileAt(ctx context.Context, commit, file string) string {
 	}
 	return text.String()
 }
+
+// Commit returns the id of the commit that was checked out.
+func (c Checkout) Commit() string { return c.commit }
