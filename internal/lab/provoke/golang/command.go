@@ -58,8 +58,8 @@ func (c command) launch() runner.Launch {
 	return launch
 }
 
-// skips reports whether the user's -skip leaves a whole top-level test out.
-func (c command) skips(test string) bool {
+// skipped returns a function that reports whether the user's -skip leaves a whole top-level test out.
+func (c command) skipped() func(test string) bool {
 	pattern := ""
 	for _, arg := range c.launch().Args {
 		if value, ok := strings.CutPrefix(arg, "-test.skip="); ok {
@@ -67,6 +67,6 @@ func (c command) skips(test string) bool {
 		}
 	}
 	// An alternative with a slash is for subtests, and matches no function's name.
-	matches, err := regexp.MatchString(pattern, test)
-	return pattern != "" && err == nil && matches
+	skip, err := regexp.Compile(pattern)
+	return func(test string) bool { return pattern != "" && err == nil && skip.MatchString(test) }
 }

@@ -7,10 +7,6 @@ package golang
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,6 +30,7 @@ type goAdapter struct {
 	project *project
 	table   *sites.Table
 	spliced []overlaid
+	others  []recipe.Test
 	builds  map[buildKind]build
 }
 
@@ -100,44 +97,13 @@ func (a *goAdapter) Variant(ctx context.Context, plan adapter.Plan) (trials.Vari
 	case plan.Shuffle != 0:
 		c.job.Reach = runner.ReachFile
 		c.testFlags = []string{"-test.shuffle=" + strconv.Itoa(plan.Shuffle), "-test.failfast=false"}
-		// The tries of the other tests are named from the project.
-		_, err = a.loadProject(ctx)
+		// Only the tests that have been listed get tries.
+		_, err = a.Others(ctx, runner.ReachFile)
 	}
 	if err != nil {
 		return trials.Variant{}, err
 	}
 	return a.Target.VariantOf(ctx, a.In, c.launch())
-}
-
-// A step is one run of a top-level test, as package order reads it.
-type step struct{ Name, Filter string }
-
-// inOrder changes a command to run some tests before the subject.
-func (a *goAdapter) inOrder(c command, after []recipe.Test) (command, error) {
-	var steps []step
-	for _, test := range slices.Concat(after, []recipe.Test{a.Test}) {
-		steps = append(steps, step{Name: topLevel(test.Name), Filter: runner.GoFilter(test.Name)})
-	}
-	text, err := json.Marshal(steps)
-	if err != nil {
-		return c, err
-	}
-
-	path := filepath.Join(a.Scratch, "order.json")
-	c.env = append(slices.Clone(c.env), "FLAKEODDS_GO_ORDER="+path)
-	c.testFlags = []string{fmt.Sprint("-test.count=", len(steps)), "-test.run=" + steps[0].Filter, "-test.failfast=false"}
-	return c, os.WriteFile(path, text, 0o644)
-}
-
-// Others are the same at every reach, since each package runs in a process of its own.
-func (a *goAdapter) Others(ctx context.Context, _ runner.Reach) ([]recipe.Test, error) {
-	p, err := a.loadProject(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return slices.DeleteFunc(slices.Clone(p.tests), func(t recipe.Test) bool {
-		return t.Name == topLevel(a.Test.Name) || a.command.skips(t.Name)
-	}), nil
 }
 
 func (a *goAdapter) Complete(plan adapter.Plan, trial trials.Trial, seen *adapter.Observation) {

@@ -114,7 +114,7 @@ func TestOrderAndShuffle(t *testing.T) {
 	others, err := s.Others(t.Context(), runner.ReachFile)
 	check(t, err)
 	var want []recipe.Test
-	for _, name := range []string{"TestLate", "TestPolluter", "TestChild", "TestCrash"} {
+	for _, name := range []string{"TestLate", "TestPolluter", "TestChild", "TestCrash", "TestSuite", "TestVictim/sibling"} {
 		want = append(want, recipe.Test{Name: name, Class: "example.com/app", File: "app/app_test.go"})
 	}
 	if diff := cmp.Diff(want, others); diff != "" {
@@ -139,10 +139,22 @@ func TestOrderAndShuffle(t *testing.T) {
 	serial := func(seed int) []string {
 		attempt, err := s.Try(t.Context(), adapter.Plan{Treatment: recipe.Treatment{Shuffle: seed}}, 0)
 		check(t, err)
-		return describe(attempt.Seen.Tries)[:3]
+		return describe(attempt.Seen.Tries)[:4]
 	}
 	if first, again, other := serial(1), serial(1), serial(2); !slices.Equal(first, again) || slices.Equal(first, other) {
 		t.Errorf("seed 1 gave %v and %v, and seed 2 gave %v", first, again, other)
+	}
+}
+
+func TestEarlierSubtestsShareTheirParentsRun(t *testing.T) {
+	s := start(t, unpack(t, "old"), "TestSuite/reads")
+	others, err := s.Others(t.Context(), runner.ReachFile)
+	check(t, err)
+
+	tries := try(t, s, after(append(others[len(others)-2:], s.Test())...), trials.Failed).Seen.Tries
+	want := []string{"TestSuite/opens_(a|b) passed", "TestSuite/idles passed", "TestSuite/reads passed", "TestSuite/reads failed"}
+	if diff := cmp.Diff(want, describe(tries)); diff != "" {
+		t.Error(diff)
 	}
 }
 

@@ -2,7 +2,6 @@ package golang
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/flakeodds/flakeodds/internal/lab/provoke/adapter"
@@ -11,11 +10,16 @@ import (
 	"github.com/flakeodds/flakeodds/internal/runner"
 )
 
-// triesOf returns the runs of the subject and of the other top-level tests, in the order in which they ended.
+// triesOf returns the runs of the subject and of the others, in the order in which they ended.
 func (a *goAdapter) triesOf(trial trials.Trial) []adapter.Try {
+	known := map[string]recipe.Test{a.Test.Name: a.Test}
+	for _, test := range a.others {
+		known[test.Name] = test
+	}
+
 	var tries []adapter.Try
 	for i, result := range trial.Tests {
-		test, ok := a.testNamed(result.Test.Name)
+		test, ok := known[result.Test.Name]
 		if !ok {
 			continue
 		}
@@ -29,32 +33,14 @@ func (a *goAdapter) triesOf(trial trials.Trial) []adapter.Try {
 		tries = append(tries, try)
 	}
 
-	if name, printed := cutShort(trial); name != "" {
-		if strings.HasPrefix(name+"/", a.Test.Name+"/") {
-			name = a.Test.Name
-		} else {
-			name = topLevel(name)
-		}
-		if test, ok := a.testNamed(name); ok {
+	// No known test holds another, so at most one of them fits.
+	running, printed := cutShort(trial)
+	for name, test := range known {
+		if holds(name, running) {
 			tries = append(tries, adapter.Try{Test: test, Status: runner.StatusFailed, Failure: printed})
 		}
 	}
 	return tries
-}
-
-// testNamed returns the subject or one of the other top-level tests.
-func (a *goAdapter) testNamed(name string) (recipe.Test, bool) {
-	if name == a.Test.Name {
-		return a.Test, true
-	}
-	if a.project == nil || name == topLevel(a.Test.Name) {
-		return recipe.Test{}, false
-	}
-	at := slices.IndexFunc(a.project.tests, func(t recipe.Test) bool { return t.Name == name })
-	if at < 0 {
-		return recipe.Test{}, false
-	}
-	return a.project.tests[at], true
 }
 
 // failureOf returns why the first of some results failed. A test fails with its subtests, whose results follow its own.
@@ -65,7 +51,7 @@ func failureOf(results []trials.TestResult) string {
 		if i > 0 && !strings.HasPrefix(r.Test.Name, results[0].Test.Name+"/") {
 			break
 		}
-		isDeeper := i == 0 || text == "" || strings.HasPrefix(r.Test.Name, innermost+"/")
+		isDeeper := text == "" || strings.HasPrefix(r.Test.Name, innermost+"/")
 		if r.Failure != nil && isDeeper {
 			text = r.Failure.Stack
 			innermost = r.Test.Name
