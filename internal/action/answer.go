@@ -27,6 +27,7 @@ func (a *Answer) JSON(o *doc.Object) {
 	view.ReportJSON(o, a.report)
 	view.VerdictsJSON(o, a.result.Verdicts)
 	doc.Values(o, "unjudged_claims", unjudgedClaims(a.result.Judgement))
+	view.RecordedFailuresJSON(o, a.result.Claimed)
 	view.ReviewJSON(o, a.result.Review)
 	if a.result.Gate != nil {
 		view.GateJSON(o, *a.result.Gate)

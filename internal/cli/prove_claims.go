@@ -35,6 +35,7 @@ func (a *app) proveClaims(ctx context.Context, shared prove.Options, file string
 		options.Command.Test = claim.Test
 		options.Command.Known = claim.Known
 		options.Command.Out = out
+		options.Reproduces = claim.MayUseRecipe()
 		return a.makeProof(ctx, options, nil, claim.Tighten(a.options))
 	}
 

@@ -75,6 +75,8 @@ type Result struct {
 	Judgement
 	// Newer is the judgement of the pull request's newest commit, if that is not the tested one.
 	Newer *Judgement
+	// Claimed explains each test that the tested pull request claims, so that a proof knows which failures to look for.
+	Claimed []analyzer.Explanation
 	// Gate is the gate's answer. It is nil if the step is no gate.
 	Gate *analyzer.Gate
 	// Flakiest lists the repository's flakiest tests, for a run that is no pull request's.
@@ -150,6 +152,9 @@ func Step(f Facts) Result {
 func (f Facts) pullResult() Result {
 	r := Result{Judgement: f.judgePull(f.Head)}
 	r.OwnProof, r.LeftToOthers = f.ownProof(r.Judgement)
+	for _, verdict := range r.Verdicts {
+		r.Claimed = append(r.Claimed, f.Analysis.Explain(verdict.Claim.Test))
+	}
 	if f.Pull.Head != f.Head && !f.NoHistory {
 		newer := f.judgePull(f.Pull.Head)
 		r.Newer = &newer

@@ -8,7 +8,9 @@ import (
 
 func TestFormerName(t *testing.T) {
 	const body = "    cart = Cart()\n    cart.add(1)\n    assert cart.total == 1\n"
-	edited := func(path, before, after string) File { return File{Path: path, Patch: Patch(before, after), Content: after} }
+	edited := func(path, before, after string) File {
+		return File{Path: path, Patch: Patch(before, after), Content: after}
+	}
 	for name, c := range map[string]struct {
 		files []File
 		want  string

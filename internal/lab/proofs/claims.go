@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/flakeodds/flakeodds/analyzer"
+	"github.com/flakeodds/flakeodds/internal/lab/reproduce"
 )
 
 // A Claim is an open claim, as the Action last judged it. It is only data, from which a runner's adapter builds the command.
@@ -19,8 +20,18 @@ type Claim struct {
 	// Bar is the highest luck that the Action accepts, and MaxRate the highest rate that may remain, or 0.
 	Bar     float64 `json:"bar"`
 	MaxRate float64 `json:"max_rate"`
+	// Provocation is that of an earlier proof of the same commit, or nil.
+	Provocation *analyzer.Provocation `json:"provocation"`
+	// Recorded are the test's failures on record, which a recipe must bring about.
+	Recorded []reproduce.Recorded `json:"-"`
 	// Known is the test as the history has it. It is nil if the file does not list the test.
 	Known *analyzer.Test `json:"-"`
+}
+
+// MayUseRecipe reports whether a recipe could prove the claim. Once a search has shown that the margin only widened,
+// the Action believes no luckier search of the same commit, and only ordinary passes are of use.
+func (c Claim) MayUseRecipe() bool {
+	return c.Provocation == nil || c.Provocation.Reservation != analyzer.CaveatMarginWidened
 }
 
 // Tighten returns the options with the claim's bar, where that is stricter. A proof
@@ -41,8 +52,18 @@ type resultFile struct {
 		Claim
 		Merged bool `json:"merged"`
 	} `json:"verdicts"`
-	Unjudged []string     `json:"unjudged_claims"`
-	Tests    []listedTest `json:"tests"`
+	Unjudged []string        `json:"unjudged_claims"`
+	Tests    []listedTest    `json:"tests"`
+	Failures []listedFailure `json:"recorded_failures"`
+}
+
+type listedFailure struct {
+	Test       string                `json:"test"`
+	Type       string                `json:"type"`
+	Message    string                `json:"message"`
+	Stack      string                `json:"stack"`
+	Commit     string                `json:"commit"`
+	Conditions []analyzer.Conditions `json:"conditions"`
 }
 
 type listedTest struct {
@@ -87,6 +108,7 @@ func (f resultFile) openClaims() []Claim {
 		if !verdict.Merged {
 			claim := verdict.Claim
 			claim.Known = f.test(claim.Test)
+			claim.Recorded = f.failures(claim.Test)
 			open = append(open, claim)
 		}
 	}
@@ -101,4 +123,20 @@ func (f resultFile) test(id string) *analyzer.Test {
 		}
 	}
 	return nil
+}
+
+// failures returns each of a test's failures, and then each set of conditions that it was seen under.
+func (f resultFile) failures(id string) []reproduce.Recorded {
+	var recorded []reproduce.Recorded
+	for _, listed := range f.Failures {
+		if listed.Test != id {
+			continue
+		}
+		failure := analyzer.Failure{Type: listed.Type, Message: listed.Message, Stack: listed.Stack}
+		recorded = append(recorded, reproduce.Recorded{Failure: failure, Commit: listed.Commit})
+		for _, conditions := range listed.Conditions {
+			recorded = append(recorded, reproduce.Recorded{Conditions: conditions})
+		}
+	}
+	return recorded
 }

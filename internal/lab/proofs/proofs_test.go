@@ -12,6 +12,7 @@ import (
 
 	"github.com/flakeodds/flakeodds/analyzer"
 	"github.com/flakeodds/flakeodds/internal/lab/prove"
+	"github.com/flakeodds/flakeodds/internal/lab/reproduce"
 )
 
 // proveByName leaves a folder as a proof does. It cannot run the test "missing", refutes "flaky", and proves any other.
@@ -105,5 +106,28 @@ func TestAClaimBringsItsTestAndItsBar(t *testing.T) {
 	}
 	if o := claim.Tighten(analyzer.Options{Confidence: 0.999, MaxRate: 0.001}); o.Confidence != 0.999 || o.MaxRate != 0.001 {
 		t.Errorf("stricter options become %v and %v", o.Confidence, o.MaxRate)
+	}
+}
+
+func TestAClaimCarriesItsFailuresOnRecord(t *testing.T) {
+	o := optionsFor(t, `{
+		"verdicts": [{"test":"a"}, {"test":"b","provocation":{"reservation":"margin-widened"}}],
+		"recorded_failures": [{"test":"a","message":"0 of 1 written","commit":"c1","conditions":[{"tz":"Asia/Tokyo"}]}]
+	}`)
+	file, err := readResultFile(o.File)
+	if err != nil {
+		t.Fatal(err)
+	}
+	claims := file.openClaims()
+
+	want := []reproduce.Recorded{
+		{Failure: analyzer.Failure{Message: "0 of 1 written"}, Commit: "c1"},
+		{Conditions: analyzer.Conditions{"tz": "Asia/Tokyo"}},
+	}
+	if diff := cmp.Diff(want, claims[0].Recorded); diff != "" || claims[1].Recorded != nil {
+		t.Errorf("the first claim differs by %s, and the second has %v", diff, claims[1].Recorded)
+	}
+	if !claims[0].MayUseRecipe() || claims[1].MayUseRecipe() {
+		t.Error("a recipe is of use to the first claim, and not to the one whose margin only widened")
 	}
 }

@@ -1,6 +1,9 @@
 package view
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/flakeodds/flakeodds/analyzer"
 	"github.com/flakeodds/flakeodds/internal/output/doc"
 )
@@ -111,4 +114,47 @@ func failureGroupOf(g *analyzer.FailureGroup) failureGroupJSON {
 		CauseLine: g.Hint.Line,
 		Last:      g.Sightings[0].Labels,
 	}
+}
+
+// RecordedFailuresJSON adds the commonest ways in which each of some tests has failed.
+func RecordedFailuresJSON(o *doc.Object, explained []analyzer.Explanation) {
+	const maxKinds = 5
+	var all []recordedFailureJSON
+	for _, x := range explained {
+		for _, group := range x.Failures[:min(len(x.Failures), maxKinds)] {
+			all = append(all, recordedFailureOf(x.Summary.Test, group))
+		}
+	}
+	doc.Values(o, "recorded_failures", all)
+}
+
+type recordedFailureJSON struct {
+	Test    string `json:"test"`
+	Count   int    `json:"count"`
+	Type    string `json:"type,omitempty"`
+	Message string `json:"message,omitempty"`
+	Stack   string `json:"stack,omitempty"`
+	// Commit is the code whose lines the message and the stack refer to.
+	Commit string `json:"commit"`
+	// Conditions holds the newest few sets of conditions under which the test failed in this way.
+	Conditions []analyzer.Conditions `json:"conditions"`
+}
+
+func recordedFailureOf(test *analyzer.Test, g analyzer.FailureGroup) recordedFailureJSON {
+	const maxConditions = 4
+	failure := recordedFailureJSON{
+		Test:    test.String(),
+		Count:   len(g.Sightings),
+		Type:    g.Example.Type,
+		Message: g.Example.Message,
+		Stack:   g.Example.Stack,
+		Commit:  g.Example.Labels.Commit,
+	}
+	for _, seen := range g.Sightings {
+		isSame := func(c analyzer.Conditions) bool { return maps.Equal(c, seen.Labels.Conditions) }
+		if len(failure.Conditions) < maxConditions && !slices.ContainsFunc(failure.Conditions, isSame) {
+			failure.Conditions = append(failure.Conditions, conditionsOf(seen.Labels.Conditions))
+		}
+	}
+	return failure
 }

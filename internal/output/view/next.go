@@ -84,16 +84,18 @@ func (c VerdictContext) nextWithoutBaseline(v analyzer.Verdict) string {
 	if v.NothingToProve() {
 		return "there is no flake to prove gone, so review this as an ordinary change."
 	}
-	return c.howToReproduce(v)
+	// With so little on record, the flake may also be a common one.
+	prove := c.proveCommand(v.Test, barFlags(v)...)
+	return c.howToReproduce(v) + " If it fails often by itself, " + prove + " is enough." + c.howToInstall()
 }
 
 // howToReproduce says how to prove a fix that passes alone cannot. The label's job looks for a recipe by itself.
 func (c VerdictContext) howToReproduce(v analyzer.Verdict) string {
-	byHand := "run " + ReproduceCommand(v.Test) + " on the old code, and give its recipe to `flakeodds prove --recipe`."
+	byHand := "run " + ReproduceCommand(v.Test) + " on the old code, and give its recipe to `prove --recipe`."
 	if c.ProveLabel != "" && c.onOpenPull(v) {
 		byHand = "add the label " + words.Code(c.ProveLabel) + ", or " + byHand
 	}
-	return "make it fail on demand: " + byHand + c.howToInstall()
+	return "make it fail on demand: " + byHand
 }
 
 func (c VerdictContext) orWithdraw(v analyzer.Verdict) string {
@@ -136,7 +138,7 @@ func (c VerdictContext) howToGetPasses(v analyzer.Verdict) string {
 	case v.FewRerunsMissing():
 		return fmt.Sprintf("re-run the test job %d more times.", v.RerunsMissing)
 	case v.OutOfReach:
-		return c.howToReproduce(v)
+		return c.howToReproduce(v) + c.howToInstall()
 	default:
 		// A proof runs the base as often as the head.
 		return c.howToProve(v) + whereMissing(v) + testTime(2*v.TimeMissing) + "." + c.howToInstall()

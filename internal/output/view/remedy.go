@@ -69,7 +69,7 @@ func whatToDo(x analyzer.Explanation) doc.Document {
 
 // howToProveAFix returns "" if there is no flake to prove gone.
 func howToProveAFix(test *analyzer.Test, p analyzer.Plan) string {
-	reproduce := "run " + ReproduceCommand(test) + " to make it fail on demand, and give its recipe to `flakeodds prove --recipe`."
+	reproduce := "run " + ReproduceCommand(test) + " to make it fail on demand, and give its recipe to `prove --recipe`."
 	claim := words.Code("Fixes-flake: " + test.String())
 	byPasses := fmt.Sprintf("put %s in the pull request. It then needs %s.", claim, words.Count(p.PassesNeeded, "pass"))
 	switch {
