@@ -84,18 +84,17 @@ func (c VerdictContext) nextWithoutBaseline(v analyzer.Verdict) string {
 	if v.NothingToProve() {
 		return "there is no flake to prove gone, so review this as an ordinary change."
 	}
+	if c.ProveLabel != "" {
+		return "reproduce the failure first: " + c.howToProve(v) + ". For a rare flake, use the label, or " + howToReproduce(v) + c.howToInstall()
+	}
 	// With so little on record, the flake may also be a common one.
 	prove := c.proveCommand(v.Test, barFlags(v)...)
-	return c.howToReproduce(v) + " If it fails often by itself, " + prove + " is enough." + c.howToInstall()
+	return "reproduce the failure first: " + howToReproduce(v) + " If it fails often by itself, " + prove + " is enough." + c.howToInstall()
 }
 
-// howToReproduce says how to prove a fix that passes alone cannot. The label's job looks for a recipe by itself.
-func (c VerdictContext) howToReproduce(v analyzer.Verdict) string {
-	byHand := "run " + ReproduceCommand(v.Test) + " on the old code, and give its recipe to `prove --recipe`."
-	if c.ProveLabel != "" && c.onOpenPull(v) {
-		byHand = "add the label " + words.Code(c.ProveLabel) + ", or " + byHand
-	}
-	return "make it fail on demand: " + byHand
+// howToReproduce says how to prove, by hand, a fix that passes alone cannot.
+func howToReproduce(v analyzer.Verdict) string {
+	return "run " + ReproduceCommand(v.Test) + " on the old code, and give its recipe to `prove --recipe`."
 }
 
 func (c VerdictContext) orWithdraw(v analyzer.Verdict) string {
@@ -117,7 +116,7 @@ func (c VerdictContext) nextIfUnproven(v analyzer.Verdict) string {
 	case v.Claim.Merge != "":
 		return fmt.Sprintf("wait: runs on %s keep counting.", c.DefaultBranch())
 	case c.Offline && v.OutOfReach:
-		return howToCount(v) + " Or " + c.howToReproduce(v)
+		return howToCount(v) + " For a quicker proof, " + howToReproduce(v)
 	case c.Offline:
 		return howToCount(v)
 	case c.MustProve:
@@ -137,8 +136,11 @@ func (c VerdictContext) howToGetPasses(v analyzer.Verdict) string {
 		return "re-run the test job once more."
 	case v.FewRerunsMissing():
 		return fmt.Sprintf("re-run the test job %d more times.", v.RerunsMissing)
+	case v.OutOfReach && c.ProveLabel != "":
+		// The label's job looks for a recipe by itself.
+		return "add the label " + words.Code(c.ProveLabel) + ", or " + howToReproduce(v) + c.howToInstall()
 	case v.OutOfReach:
-		return c.howToReproduce(v) + c.howToInstall()
+		return "make it fail on demand: " + howToReproduce(v) + c.howToInstall()
 	default:
 		// A proof runs the base as often as the head.
 		return c.howToProve(v) + whereMissing(v) + testTime(2*v.TimeMissing) + "." + c.howToInstall()
