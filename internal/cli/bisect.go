@@ -14,16 +14,18 @@ import (
 func (a *app) bisect() *cobra.Command {
 	var options bisect.Options
 	cmd := &cobra.Command{
-		Use:   "bisect [--good REF] [--bad REF] [--test TEST] [flags] [-- COMMAND]",
+		Use:   "bisect [--good REF] [--bad REF] [--test TEST | --recipe FILE] [flags] [-- COMMAND]",
 		Short: "Find the commit that made a test flaky",
 		Long: `Run a test on the commits between a good one and a bad one, in checkouts of its own, until
 one commit is 95% likely to have brought the flake in. It skips commits that cannot run the test.
 
-With only --test, it builds the command. If the history shows when that test began to flake,
---good and --bad may be left out. The exit code is 0 only if it names a commit.`,
+With only --test, it builds the command. With --recipe, each trial is made to fail as reproduce
+found, so that a few trials of a commit are enough. If the history shows when the test began to
+flake, --good and --bad may be left out. The exit code is 0 only if it names a commit.`,
 		Example: `  flakeodds bisect --test TestFlush
+  flakeodds bisect --good v1.4.0 --recipe flush.yml
   flakeodds bisect --good v1.4.0 --bad main --setup 'make build' -- ./integration.sh`,
-		Args: testOrCommand,
+		Args: recipeOrTest,
 		RunE: a.run(func(ctx context.Context, args []string) error { return a.runBisect(ctx, options, args) }),
 	}
 	flags := cmd.Flags()
@@ -32,6 +34,7 @@ With only --test, it builds the command. If the history shows when that test beg
 	flags.StringVar(&options.Setup, "setup", "", "a shell `command` that builds each checkout; a commit on which it fails is skipped")
 	trialsFlag(flags, &options.Trials, "the budget, in trials (default: 3000, within 30m)")
 	durationFlag(flags, &options.For, "for", "the budget, in time")
+	recipeFlag(flags, &options.RecipeFile)
 	matrixFlags(flags, &options.Matrix)
 	commandFlags(flags, &options.Command)
 	return cmd
@@ -40,10 +43,20 @@ With only --test, it builds the command. If the history shows when that test beg
 func (a *app) runBisect(ctx context.Context, options bisect.Options, args []string) error {
 	options.Command.Args = args
 	options.Command.Env = a.env
+	name := options.Command.Test
+	if options.RecipeFile != "" {
+		read, err := readRecipe(options.RecipeFile, options.Command, args)
+		if err != nil {
+			return err
+		}
+		options.Recipe = &read
+		name = read.Test.ID().String()
+	}
+
 	var notOnRecord *analyzer.NameError
-	if options.Command.Test != "" {
+	if name != "" {
 		var onRecord *analyzer.Explanation
-		onRecord, notOnRecord = a.lookUp(ctx, options.Command.Test)
+		onRecord, notOnRecord = a.lookUp(ctx, name)
 		a.useHistory(&options, onRecord)
 	}
 	if options.Good == "" {

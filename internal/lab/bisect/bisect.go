@@ -2,6 +2,7 @@
 //
 // A pass says little about a commit, so no commit is ever marked good. [Search] keeps the probability that each one is the
 // culprit, and asks for the trials that would tell most. commits.go lists the range, and builds.go makes a commit ready to run.
+// recipe.go makes its trials fail on demand.
 package bisect
 
 import (
@@ -16,6 +17,8 @@ import (
 
 	"github.com/flakeodds/flakeodds/analyzer"
 	"github.com/flakeodds/flakeodds/internal/lab/outdir"
+	"github.com/flakeodds/flakeodds/internal/lab/provoke"
+	"github.com/flakeodds/flakeodds/internal/lab/recipe"
 	"github.com/flakeodds/flakeodds/internal/lab/target"
 	"github.com/flakeodds/flakeodds/internal/lab/trials"
 	"github.com/flakeodds/flakeodds/internal/lab/worktree"
@@ -34,6 +37,9 @@ type Options struct {
 	Command trials.Command
 	// TestCommands are the lines of the setting test-command.
 	TestCommands []string
+	// Recipe is applied to each trial, if it is not nil, and RecipeFile is its file. The Command's Args are then the suite's.
+	Recipe     *recipe.Recipe
+	RecipeFile string
 	// Matrix holds the settings that each commit takes in turn.
 	Matrix trials.Matrix
 	// Good is a revision from before the flake, and Bad is one that has it.
@@ -73,6 +79,12 @@ type session struct {
 	// failures holds the message of each commit's first failure.
 	failures    map[int]string
 	usesHistory bool
+
+	// opened is the recipe on the bad end, or nil. lacks says for each commit what part of it could not be applied,
+	// and unlike counts each commit's failures that were not the recipe's.
+	opened *provoke.Opened
+	lacks  map[int]string
+	unlike map[int]int
 }
 
 // Bisect tries the commits between two revisions until it is sure of the culprit, the budget is spent or the context ends.
@@ -129,6 +141,11 @@ func newSession(ctx context.Context, o Options) (*session, error) {
 		dirs:       []string{repository.Prefix()},
 		program:    o.Command.Args,
 		failures:   map[int]string{},
+		lacks:      map[int]string{},
+		unlike:     map[int]int{},
+	}
+	if o.Recipe != nil {
+		s.search.maxClean = maxCleanUnderRecipe
 	}
 	if record := recordOf(commits, o.Timeline); record != nil {
 		s.search.UseRecord(record)
@@ -171,6 +188,7 @@ func (s *session) try(ctx context.Context, b *build, stay int) (whyNot, err erro
 	settings := len(s.Matrix.Variants())
 	rounds := (max(stay, s.Command.Parallel) + settings - 1) / settings
 
+	unlikeBefore := s.unlike[b.commit]
 	err = s.series.Run(ctx, []int{b.variant}, min(rounds*settings, s.Trials-s.made), func(t trials.Trial) bool {
 		s.made++
 		switch {
@@ -187,7 +205,7 @@ func (s *session) try(ctx context.Context, b *build, stay int) (whyNot, err erro
 	s.series.ForgetVoid()
 
 	// A test that is skipped only now and then does not rule its commit out.
-	if s.search.Trials(b.commit).Trials > 0 {
+	if s.search.Trials(b.commit).Trials > 0 || s.deservesAnotherTry(b.commit, unlikeBefore) {
 		return nil, err
 	}
 	// An error in a commit's first trial comes from its checks, such as that for a dependency which it lacks.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/flakeodds/flakeodds/internal/lab/provoke"
 	"github.com/flakeodds/flakeodds/internal/lab/target"
 	"github.com/flakeodds/flakeodds/internal/lab/trials"
 	"github.com/flakeodds/flakeodds/internal/lab/worktree"
@@ -21,11 +22,16 @@ type build struct {
 	commit   int
 	files    worktree.Checkout
 	checkout *target.Checkout
+	// opened is the recipe in this checkout, or nil.
+	opened *provoke.Opened
 	// variant is the build's index in the series.
 	variant int
 }
 
 func (b *build) remove() {
+	if b.opened != nil {
+		b.opened.Close()
+	}
 	if b.checkout != nil {
 		b.checkout.Close()
 	}
@@ -75,23 +81,32 @@ func (s *session) prepare(ctx context.Context, b *build) error {
 		return fmt.Errorf("it has no folder %s", words.Code(s.repository.Prefix()))
 	}
 
+	variant, err := s.variantIn(ctx, b)
+	if err != nil {
+		return err
+	}
+	return s.addVariant(b, variant.WithCondition("commit", s.commits[b.commit].ID))
+}
+
+// variantIn gives a fresh checkout its dependencies, and returns how the test runs in it.
+func (s *session) variantIn(ctx context.Context, b *build) (trials.Variant, error) {
+	if s.Recipe != nil {
+		return s.provokedVariant(ctx, b)
+	}
+
+	var err error
 	if len(s.Command.Args) == 0 {
 		err = s.findTest(ctx, b)
 	} else {
 		err = s.provide(ctx, b)
 	}
 	if err != nil {
-		return err
+		return trials.Variant{}, err
 	}
-
-	variant := trials.Variant{Dir: b.files.Dir, Env: b.checkout.Env, Check: b.checkout.Check}
 	if s.test != nil {
-		variant, err = s.test.Variant(ctx, b.checkout, runner.ReachTest)
-		if err != nil {
-			return err
-		}
+		return s.test.Variant(ctx, b.checkout, runner.ReachTest)
 	}
-	return s.addVariant(b, variant.WithCondition("commit", s.commits[b.commit].ID))
+	return trials.Variant{Dir: b.files.Dir, Env: b.checkout.Env, Check: b.checkout.Check}, nil
 }
 
 // findTest builds the command from the test's name.
@@ -145,5 +160,9 @@ func (s *session) addVariant(b *build, variant trials.Variant) error {
 		s.series.LimitTime(s.For)
 	}
 	b.variant, err = s.series.Add(variant)
-	return err
+	if err != nil || s.Recipe == nil {
+		return err
+	}
+	// A search that is killed cannot withhold its trials.
+	return s.series.LabelProvoked(nil)
 }

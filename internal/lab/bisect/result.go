@@ -30,7 +30,9 @@ type Result struct {
 	Commits, Tried int
 	Trials         int
 	UsesHistory    bool
-	Method         trials.Method
+	// Provoked is nil unless the trials were made under a recipe.
+	Provoked *Provoked
+	Method   trials.Method
 }
 
 // A Count is some trials, and the failures among them.
@@ -71,6 +73,7 @@ func (s *session) result(interrupted bool) Result {
 		Commits:     len(s.commits) - 1,
 		Trials:      s.made,
 		UsesHistory: s.usesHistory,
+		Provoked:    s.provoked(leaders[0]),
 		Method:      s.series.Method(nil, interrupted),
 	}
 	if leaders[0] != 0 {

@@ -42,11 +42,13 @@ type Search struct {
 	*stats.Bisection
 	bad     int
 	current int
+	// maxClean is how often the bad end may pass before the search gives up.
+	maxClean float64
 }
 
 // NewSearch starts a search, given each commit's parents.
 func NewSearch(parents [][]int) *Search {
-	return &Search{Bisection: stats.NewBisection(parents), bad: len(parents) - 1}
+	return &Search{Bisection: stats.NewBisection(parents), bad: len(parents) - 1, maxClean: maxCleanTrials}
 }
 
 // Next returns a commit, and how many trials to make of it. It returns no trials once the search is over.
@@ -57,7 +59,7 @@ func (s *Search) Next() (commit, trials int) {
 		return s.bad, 1
 	case s.Trials(0).Trials == 0:
 		return 0, 1
-	case bad.Failed == 0 && bad.Trials >= maxCleanTrials:
+	case bad.Failed == 0 && bad.Trials >= s.maxClean:
 		return 0, 0
 	case bad.Failed == 0:
 		// Passes alone say nothing of the culprit, and the bad end is the surest to fail.
@@ -82,7 +84,7 @@ func (s *Search) Conclusion() Conclusion {
 	before, after := s.Split(leaders[0])
 	bad := s.Trials(s.bad)
 	switch {
-	case bad.Failed == 0 && bad.Trials >= maxCleanTrials:
+	case bad.Failed == 0 && bad.Trials >= s.maxClean:
 		return NeverFailed
 	case s.endsAreAlike():
 		return NoChange

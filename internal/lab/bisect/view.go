@@ -17,6 +17,9 @@ func (r Result) Document() doc.Document {
 	title, evidence, next := r.sentences()
 	d.Add(doc.Heading{Level: 3, Title: title})
 	d.Say(evidence)
+	if r.Provoked != nil {
+		d.Say(r.underRecipe())
+	}
 	if r.Conclusion == Found && r.Failure != "" {
 		d.Add(doc.Paragraph{Lead: "Failure:", Body: quoted(r.Failure)})
 	}
@@ -43,6 +46,10 @@ func (r Result) sentences() (title, evidence, next string) {
 		evidence = fmt.Sprintf("That is %s likely, but skipped commits hide which one. %s", chance(r.Probability), r.contrast("them"))
 		return title, evidence, "read those commits, or make the skipped ones run, with `--setup` or with a command after `--`."
 	case NeverFailed:
+		if r.Provoked != nil {
+			return "The recipe never failed on the bad commit", ends,
+				"give `--bad` the commit on which the recipe was found, or search again with `flakeodds reproduce`."
+		}
 		return "The test never failed on the bad commit", ends,
 			"make it fail there first. Give a command that runs the tests beside it, or " + trials.WhatToVary
 	case NoChange:
@@ -77,6 +84,22 @@ func (r Result) undecidedSentences(ends string) (title, evidence, next string) {
 	default:
 		return title, ends, "read the leading commits, or allow more with `-n` or `--for`. `--parallel` may make it fail more often."
 	}
+}
+
+func (r Result) underRecipe() string {
+	p := r.Provoked
+	text := "These counts are under the recipe " + words.Code(p.File) + ", by which the test fails " + p.When + "."
+	if r.Conclusion == Found && p.LackedBefore != "" {
+		text += " The commit before it ran under only a part of the recipe, since " + p.LackedBefore + "." +
+			" If the culprit only moved or rewrote that code, the flake is older."
+	}
+	if r.Bad.Failed == 0 && p.LackedOnBad != "" {
+		text += " On the bad commit, " + p.LackedOnBad + "."
+	}
+	if p.Unlike > 0 {
+		text += " They leave out " + words.Count(p.Unlike, "failure") + " of another kind."
+	}
+	return text
 }
 
 func (r Result) contrast(culprit string) string {
@@ -159,5 +182,8 @@ func (r Result) JSON(o *doc.Object) {
 	doc.Field(o, "bad", r.Bad)
 	doc.Field(o, "skipped", append([]Skip{}, r.Skipped...))
 	doc.Field(o, "used_history", r.UsesHistory)
+	if r.Provoked != nil {
+		doc.Field(o, "recipe", r.Provoked)
+	}
 	doc.Field(o, "method", r.Method)
 }

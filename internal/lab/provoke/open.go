@@ -44,6 +44,8 @@ type Opened struct {
 func Open(ctx context.Context, in *target.Checkout, r Request) (*Opened, error) {
 	o := Opened{request: r, Command: r.Command}
 	o.Command.Parallel = 1
+	o.Command.Test = ""
+	o.Command.Known = nil
 	// A recipe for a whole command has that command for its test's name, or no name.
 	if name := r.Recipe.Test.Name; name != "" && name != words.Shell(r.Command.Args) {
 		o.Command.Test = r.Recipe.Test.ID().String()
