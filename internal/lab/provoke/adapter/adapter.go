@@ -73,6 +73,8 @@ type Try struct {
 	Failure string
 	// Took is the test's own duration, without the start of its runner.
 	Took time.Duration
+	// Cases is how many cases of a parametrized test the try stands for, or 0. Each case gets all of a plan's delays.
+	Cases int
 }
 
 // IsOf reports whether the try is of a test itself, of one of its cases or subtests, or of its parent.

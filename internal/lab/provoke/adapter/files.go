@@ -93,6 +93,7 @@ type tryJSON struct {
 	Status  runner.Status `json:"status"`
 	Failure string        `json:"failure"`
 	Ms      float64       `json:"ms"`
+	Cases   int           `json:"cases"`
 }
 
 // ReadNotes sums up a file of notes. A line that was cut short is left out.
@@ -122,6 +123,7 @@ func (o *Observation) add(note Note) {
 			Status:  t.Status,
 			Failure: t.Failure,
 			Took:    time.Duration(t.Ms * float64(time.Millisecond)),
+			Cases:   t.Cases,
 		})
 	}
 	o.ClockReadings = max(o.ClockReadings, note.ClockReadings)

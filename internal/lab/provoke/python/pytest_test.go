@@ -149,6 +149,9 @@ func TestRepeatsAreFresh(t *testing.T) {
 	attempt := try(t, s, recipe.Treatment{After: []recipe.Test{s.Test(), instance, instance, once, once}}, trials.Passed)
 	checkTries(t, attempt, "test_cases passed, test_instance passed, test_instance passed, "+
 		"test_only_once passed, test_only_once failed, test_cases passed")
+	if cases := attempt.Seen.Tries[0].Cases; cases != 2 {
+		t.Errorf("the first try stands for %d cases, want 2", cases)
+	}
 }
 
 func TestSurveyAndDelayOfAThread(t *testing.T) {

@@ -19,7 +19,7 @@ class Tries:
 
     def __init__(self, runs: list[Run], notes: Notes) -> None:
         self._notes = notes
-        self._tests_by_last_item = {id(run.items[-1]): run.test for run in runs}
+        self._runs_by_last_item = {id(run.items[-1]): run for run in runs}
         # The function is kept here because freezegun replaces it in every module.
         self._read_clock = perf_counter
         self._statuses: set[str] = set()
@@ -41,9 +41,10 @@ class Tries:
         yield
         self._seconds += self._read_clock() - started
 
-        test = self._tests_by_last_item.get(id(item))
-        if test is None:
+        run = self._runs_by_last_item.get(id(item))
+        if run is None:
             return
+        test = run.test
         note = {
             "name": test.name,
             "class": test.class_name,
@@ -53,6 +54,7 @@ class Tries:
             "status": min(self._statuses, key=STATUSES.index, default="skipped"),
             "failure": self._failure,
             "ms": self._seconds * 1000,
+            "cases": len(run.items),
         }
         self._notes.write({"try": note})
 
