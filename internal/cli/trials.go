@@ -75,7 +75,7 @@ func testOrCommand(cmd *cobra.Command, args []string) error {
 func (a *app) complete(ctx context.Context, c *trials.Command, args []string) *analyzer.NameError {
 	c.Args = args
 	c.Env = a.env
-	if len(args) > 0 || c.Known != nil {
+	if len(args) > 0 || c.Known != nil || c.Test == "" {
 		return nil
 	}
 
