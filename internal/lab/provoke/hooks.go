@@ -62,7 +62,8 @@ func (h hooks) After(t *trials.Trial) error {
 	h.adapter.Complete(h.plan, *t, &seen)
 	h.Provoker.last = seen
 
-	if len(h.plan.After) > 0 && t.Outcome != trials.Void {
+	hasCompany := len(h.plan.After) > 0 || h.plan.Shuffle != 0
+	if hasCompany && t.Outcome != trials.Void {
 		h.judgeByTries(t, seen.Tries)
 	}
 	if why := h.whatWasMissed(seen); why != "" && t.Outcome == trials.Passed {
@@ -81,6 +82,7 @@ func (h hooks) judgeByTries(t *trials.Trial, tries []adapter.Try) {
 		return !slices.ContainsFunc(tries, func(try adapter.Try) bool { return try.IsOf(other) })
 	})
 	endsInOwnPass := len(tries) > 0 && tries[len(tries)-1].IsOf(test) && tries[len(tries)-1].Status == runner.StatusPassed
+	endsInOther := len(tries) > 0 && !tries[len(tries)-1].IsOf(test) && tries[len(tries)-1].Status == runner.StatusFailed
 	isRepeated := slices.ContainsFunc(h.plan.After, test.Is)
 
 	named := h.command.Named(t.Tests)
@@ -91,12 +93,12 @@ func (h hooks) judgeByTries(t *trials.Trial, tries []adapter.Try) {
 		hidden.Failure = new(failure.Describe("", "", tries[failedAt].Failure))
 		t.Tests = append(t.Tests, hidden)
 		t.Outcome = trials.Failed
-	case failedAt >= 0 || t.Outcome == trials.Passed || t.TimedOut:
+	case failedAt >= 0 || t.Outcome == trials.Passed:
 		return
-	case hasMissedOthers:
+	case hasMissedOthers || endsInOther:
 		t.MarkVoid("the run ended in one of the tests before it")
 		t.MissedTreatment = true
-	case endsInOwnPass && !isRepeated && !slices.ContainsFunc(named, trials.TestResult.HasFailed):
+	case endsInOwnPass && !isRepeated && !t.TimedOut && !slices.ContainsFunc(named, trials.TestResult.HasFailed):
 		t.Outcome = trials.Passed
 	}
 }

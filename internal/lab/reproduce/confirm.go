@@ -66,6 +66,7 @@ func (s *searcher) confirmBestLead(ctx context.Context) error {
 
 // confirm makes fresh trials of a lead and of the control in turn. It returns errFound if the lead fails clearly more often.
 func (s *searcher) confirm(ctx context.Context, l *Lead, missesAllowed int) error {
+	const blockSize = 5
 	wanted, done := s.startConfirming()
 	defer done()
 	searched := s.finding.Trials
@@ -73,18 +74,22 @@ func (s *searcher) confirm(ctx context.Context, l *Lead, missesAllowed int) erro
 	var with, without analyzer.Tally
 	for with.Trials() < wanted && with.Passed <= missesAllowed {
 		s.doing = fmt.Sprintf("confirming, %d/%d failed", with.Failed, with.Trials())
-		treated, err := s.tryPlan(ctx, adapter.Plan{Treatment: s.treatmentOf(l)}, s.timeoutFor(l.Recipe.Treatment))
+		treated, err := s.tryPlan(ctx, adapter.Plan{Treatment: s.treatmentOf(l)}, s.timeoutFor(s.treatmentOf(l)))
 		if err != nil {
 			return err
 		}
 		l.add(treated)
 		with = with.Plus(tallyOf(treated.isLike(l.Recipe.Failure)))
 
-		plain, err := s.tryControl(ctx, l)
-		if err != nil {
-			return err
+		// The arms take turns in short blocks, so that a lead which is given up early costs few plain trials.
+		endsBlock := with.Trials()%blockSize == 0 || with.Trials() == wanted
+		for endsBlock && with.Passed <= missesAllowed && without.Trials() < with.Trials() {
+			plain, err := s.tryControl(ctx, l)
+			if err != nil {
+				return err
+			}
+			without = without.Plus(tallyOf(plain.hasFailed()))
 		}
-		without = without.Plus(tallyOf(plain.hasFailed()))
 	}
 
 	isClear := stats.Fisher(with.Failed, with.Trials(), without.Failed, without.Trials()) <= maxLuck

@@ -63,6 +63,7 @@ func (s *searcher) ladder() []visit {
 		{rungPauses, process.CanPause, load, func(ctx context.Context) error { return s.tryPauses(ctx, 2) }},
 		{rungSeeds, canSeed, seed, func(ctx context.Context) error { return s.trySeeds(ctx, 3) }},
 		{rungClock, can.Clock, environment, func(ctx context.Context) error { return s.tryClock(ctx, 1, 2) }},
+		{rungSuiteOrder, canOrder && can.Delays, order, s.weaveSuiteIfSequential},
 		{rungRace, can.Race && usesRace, timing, func(ctx context.Context) error { return s.tryRace(ctx, 1) }},
 		{rungDelays, can.Delays, timing, func(ctx context.Context) error { return s.sweepUpTo(ctx, firstSweepScore) }},
 		{rungDelays, can.Delays, timing, s.strengthen},
@@ -72,7 +73,7 @@ func (s *searcher) ladder() []visit {
 		{rungZones, true, environment, func(ctx context.Context) error { return s.tryEach(ctx, zones[2:]) }},
 		{rungSeeds, canSeed, seed, func(ctx context.Context) error { return s.trySeeds(ctx, 30) }},
 		{rungClock, can.Clock, environment, func(ctx context.Context) error { return s.tryClock(ctx, 3, 8) }},
-		{rungSuiteOrder, canOrder, order, func(ctx context.Context) error { return s.weave(ctx, runner.ReachSuite) }},
+		{rungSuiteOrder, canOrder, order, s.weaveSuite},
 		{rungShuffle, can.Shuffle && canOrder, slices.Concat(order, seed), s.tryShuffles},
 		{rungCopies, true, load, func(ctx context.Context) error { return s.tryCopies(ctx, 5) }},
 		{rungPauses, process.CanPause, load, func(ctx context.Context) error { return s.tryPauses(ctx, 12) }},
@@ -137,8 +138,7 @@ func (s *searcher) start(ctx context.Context) error {
 			return trials.WithOutput(fmt.Errorf("the test did not run: %s", last.Why), last.Stdout+last.Stderr)
 		}
 
-		// Two failures are reason enough for a look at the tests before it, since that takes only a few runs.
-		if last.hasFailed() && s.plain.Failed == 2 && s.tester.Abilities().Order && s.Again == nil {
+		if s.plain.Failed == maxFailures && s.tester.Abilities().Order && s.Again == nil {
 			if err := s.findWhatItNeeds(ctx, last); err != nil {
 				return err
 			}
@@ -158,15 +158,6 @@ func (s *searcher) tryPlain(ctx context.Context) (outcome, error) {
 	s.plain = s.plain.Plus(o.Tally())
 	if !o.TimedOut && (s.plainTime == 0 || o.Elapsed() < s.plainTime) {
 		s.plainTime = max(o.Elapsed(), time.Millisecond)
-	}
-
-	if o.Outcome == trials.Passed {
-		s.ownTime = 0
-		for _, try := range o.Seen.Tries {
-			if try.IsOf(s.tester.Test()) {
-				s.ownTime = max(s.ownTime, try.Took)
-			}
-		}
 	}
 
 	if o.hasFailed() && len(s.Sought) == 0 {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/flakeodds/flakeodds/analyzer"
@@ -20,38 +19,94 @@ import (
 func (s *searcher) othersAt(ctx context.Context, reach runner.Reach) ([]recipe.Test, error) {
 	near, err := s.tester.Others(ctx, runner.ReachFile)
 	if err != nil || reach == runner.ReachFile {
-		return near, err
+		return s.usable(near), err
 	}
 	all, err := s.tester.Others(ctx, reach)
 	if err != nil || len(all) <= len(near) {
 		return nil, err
 	}
-	return all, nil
+	return s.usable(all), nil
+}
+
+// usable leaves out the tests that hang or crash, since they would hide all that come after them.
+func (s *searcher) usable(tests []recipe.Test) []recipe.Test {
+	return slices.DeleteFunc(slices.Clone(tests), func(t recipe.Test) bool { return s.endsRuns[t.ID()] })
+}
+
+// tryAfter runs the test after some others. If one of those ends the run, it tries again without that one.
+// It returns the tests of its last run.
+func (s *searcher) tryAfter(ctx context.Context, tests []recipe.Test) (outcome, []recipe.Test, error) {
+	const maxRuns = 3
+	for run := 1; ; run++ {
+		tests = s.usable(tests)
+		o, err := s.try(ctx, recipe.Treatment{After: tests})
+		if err != nil || run == maxRuns || s.firstOwnFailure(o) >= 0 {
+			return o, tests, err
+		}
+		culprit, wasEnded := s.whoEnded(o, tests)
+		if !wasEnded {
+			return o, tests, nil
+		}
+		s.endsRuns[culprit.ID()] = true
+	}
+}
+
+// whoEnded returns the other test in which a run crashed or hung, if one did.
+func (s *searcher) whoEnded(o outcome, planned []recipe.Test) (recipe.Test, bool) {
+	tries := o.Seen.Tries
+	if o.Exit == 0 || len(tries) == 0 || len(tries) > len(planned) {
+		return recipe.Test{}, false
+	}
+	culprit := planned[len(tries)]
+	if last := tries[len(tries)-1]; last.Status == runner.StatusFailed && s.tester.Abilities().Shuffle {
+		// Go's output shows which test was running.
+		culprit = last.Test
+		tries = tries[:len(tries)-1]
+	}
+
+	var accounted time.Duration
+	for _, try := range tries {
+		accounted += try.Took
+	}
+	wasOnlySlow := o.TimedOut && accounted > o.Elapsed()/2
+	return culprit, !wasOnlySlow && !culprit.Is(s.tester.Test())
+}
+
+// weaveSuiteIfSequential gives the suite an early turn if the test has no site, since then only other tests can upset it.
+func (s *searcher) weaveSuiteIfSequential(ctx context.Context) error {
+	// A survey that fails is the concern of the delays' rung.
+	if seen, _ := s.surveyed(ctx); seen == nil || len(seen.Sites) > 0 {
+		return nil
+	}
+	return s.weaveSuite(ctx)
+}
+
+func (s *searcher) weaveSuite(ctx context.Context) error {
+	if s.hasWovenSuite {
+		return nil
+	}
+	s.hasWovenSuite = true
+	return s.weave(ctx, runner.ReachSuite)
 }
 
 // weave runs the test twice, and then again after each of the others. What ran just before its first failure is the suspect.
 func (s *searcher) weave(ctx context.Context, reach runner.Reach) error {
-	const maxFileTime = time.Minute
 	others, err := s.othersAt(ctx, reach)
 	if err != nil || len(others) == 0 && reach == runner.ReachSuite {
 		return err
 	}
-	limit := max(s.timeoutFor(recipe.Treatment{}), s.timeLeft()/2)
-	if reach == runner.ReachFile {
-		limit = min(limit, max(maxFileTime, s.timeoutFor(recipe.Treatment{})))
-	}
-
-	o, err := s.tryPlan(ctx, adapter.Plan{Treatment: recipe.Treatment{After: s.woven(others, reach)}}, limit)
+	o, _, err := s.tryAfter(ctx, s.woven(others, reach))
 	if err != nil {
 		return err
 	}
+
 	if failedAt := s.firstOwnFailure(o); failedAt >= 0 {
 		return s.blame(ctx, o.Seen.Tries, failedAt, others)
 	}
 	switch {
 	case o.TimedOut:
-		return fmt.Errorf("the other tests did not end within %s", limit.Round(time.Second))
-	case o.Outcome == trials.Void && !o.MissedTreatment:
+		return fmt.Errorf("the other tests did not end within %s", o.Elapsed().Round(time.Second))
+	case o.Outcome == trials.Void && (!o.MissedTreatment || len(o.Seen.Tries) < len(others)/2):
 		return errors.New(o.Why)
 	case o.hasFailed():
 		// The process crashed, or the runner could not say which run failed.
@@ -66,7 +121,7 @@ func (s *searcher) weave(ctx context.Context, reach runner.Reach) error {
 func (s *searcher) woven(others []recipe.Test, reach runner.Reach) []recipe.Test {
 	const maxOwnTime, minTurns = 5 * time.Second, 4
 	test := s.tester.Test()
-	turns := max(minTurns, int(maxOwnTime/max(time.Millisecond, s.ownTime)))
+	turns := max(minTurns, int(maxOwnTime/max(time.Millisecond, s.ownTime*time.Duration(s.cases))))
 
 	sequence := []recipe.Test{test, test}
 	sinceTurn := 0
@@ -106,14 +161,13 @@ func (s *searcher) blame(ctx context.Context, tries []adapter.Try, failedAt int,
 	var all, recent []recipe.Test
 	ownRuns := 0
 	for i, try := range tries[:failedAt] {
-		isTopLevel := !strings.Contains(try.Test.Name, "/") || !s.tester.Abilities().Shuffle
 		switch {
 		case try.Test.Is(test):
 			ownRuns++
 		case try.IsOf(test):
 			// The cases of a parametrized test run together, so they count as one run.
 			ownRuns = max(ownRuns, 1)
-		case isTopLevel && try.Status != runner.StatusSkipped:
+		case try.Status != runner.StatusSkipped:
 			if i > 0 && tries[i-1].IsOf(test) {
 				recent = nil
 			}
@@ -160,12 +214,11 @@ func (s *searcher) leadAfter(ctx context.Context, tests []recipe.Test) (*Lead, e
 	if len(tests) == 0 {
 		return nil, nil
 	}
-	t := recipe.Treatment{After: tests}
-	o, err := s.try(ctx, t)
-	if err != nil || o.TimedOut {
+	o, tests, err := s.tryAfter(ctx, tests)
+	if err != nil || o.TimedOut || len(tests) == 0 {
 		return nil, err
 	}
-	lead := s.noteLead(t, o)
+	lead := s.noteLead(recipe.Treatment{After: tests}, o)
 	if lead != nil {
 		lead.isPursued = true
 	}
@@ -214,6 +267,7 @@ func (s *searcher) blameRepeat(ctx context.Context, runs int) error {
 // One test may undo what another has done, so the usual order is not enough.
 func (s *searcher) eachOrder(ctx context.Context, try func([]recipe.Test) error) error {
 	const shuffles = 3
+	started := time.Now()
 	for _, reach := range []runner.Reach{runner.ReachFile, runner.ReachSuite} {
 		others, err := s.othersAt(ctx, reach)
 		if err != nil {
@@ -230,6 +284,10 @@ func (s *searcher) eachOrder(ctx context.Context, try func([]recipe.Test) error)
 			}
 			if slices.ContainsFunc(tried, func(old []recipe.Test) bool { return slices.EqualFunc(old, order, recipe.Test.Is) }) {
 				continue
+			}
+			// The other rungs must keep most of the time.
+			if time.Since(started) > s.timeLeft()/3 {
+				return nil
 			}
 			tried = append(tried, order)
 			if err := try(order); err != nil {
@@ -248,7 +306,7 @@ var errPasses = errors.New("the test passes")
 func (s *searcher) findWhatItNeeds(ctx context.Context, alone outcome) error {
 	s.enter(rungFileOrder)
 	passesAfter := func(tests []recipe.Test) (bool, error) {
-		o, err := s.try(ctx, recipe.Treatment{After: tests})
+		o, _, err := s.tryAfter(ctx, tests)
 		last := len(o.Seen.Tries) - 1
 		// Another test that skips itself makes the trial void, though this one has passed.
 		passedLast := last >= 0 && o.Seen.Tries[last].IsOf(s.tester.Test()) && o.Seen.Tries[last].Status == runner.StatusPassed
@@ -264,7 +322,7 @@ func (s *searcher) findWhatItNeeds(ctx context.Context, alone outcome) error {
 		if err != nil || !passes {
 			return err
 		}
-		needed = others
+		needed = s.usable(others)
 		return errPasses
 	})
 	if errors.Is(err, errOutOfBudget) || ctx.Err() != nil {
@@ -274,15 +332,6 @@ func (s *searcher) findWhatItNeeds(ctx context.Context, alone outcome) error {
 		return nil
 	}
 
-	// A test that fails half the time also passes after others, so it must fail alone a few times more.
-	const moreFailures = 3
-	s.enter(rungAlone)
-	for range moreFailures {
-		if o, err := s.tryPlain(ctx); err != nil || !o.hasFailed() {
-			return err
-		}
-	}
-	s.enter(rungFileOrder)
 	if needed, err = shrinkList(needed, passesAfter); err != nil {
 		return err
 	}

@@ -121,8 +121,14 @@ type searcher struct {
 	// plain counts the trials of the control, and plainTime is how long the quickest of them took.
 	plain     analyzer.Tally
 	plainTime time.Duration
-	// ownTime is how long the test itself takes, without the start of its runner. It is 0 if that is unknown.
+	// ownTime is how long one case of the test takes, without the start of its runner. It is 0 if that is unknown.
 	ownTime time.Duration
+	cases   int
+	// timeOf holds how long each other test has taken, and endsRuns those that hang or crash.
+	timeOf   map[analyzer.TestID]time.Duration
+	endsRuns map[analyzer.TestID]bool
+	// hasWovenSuite says that the costliest visit has been made.
+	hasWovenSuite bool
 	// survey is nil until the test's sites have been asked for.
 	survey *adapter.Observation
 	leads  []*Lead
@@ -154,7 +160,16 @@ func (o Search) run(ctx context.Context, t tester, read func(string) string) (Fi
 		o.For = DefaultTime
 	}
 	o.Trials = cmp.Or(o.Trials, math.MaxInt32)
-	s := &searcher{Search: o, tester: t, read: read, random: rand.New(rand.NewPCG(1, 0)), delayedSites: map[recipe.Site]bool{}}
+	s := &searcher{
+		Search:       o,
+		tester:       t,
+		read:         read,
+		random:       rand.New(rand.NewPCG(1, 0)),
+		cases:        1,
+		timeOf:       map[analyzer.TestID]time.Duration{},
+		endsRuns:     map[analyzer.TestID]bool{},
+		delayedSites: map[recipe.Site]bool{},
+	}
 	s.deadline = time.Now().Add(cmp.Or(o.For, math.MaxInt64/2))
 	if o.Again != nil {
 		s.Sought = append(slices.Clone(o.Sought), o.Again.Failure)
@@ -194,7 +209,7 @@ func (o outcome) isLike(f recipe.Failure) bool { return o.hasFailed() && f.IsLik
 
 // try makes one trial under a treatment, which is added to the control.
 func (s *searcher) try(ctx context.Context, t recipe.Treatment) (outcome, error) {
-	return s.tryPlan(ctx, adapter.Plan{Treatment: s.onControl(t)}, s.timeoutFor(t))
+	return s.tryPlan(ctx, adapter.Plan{Treatment: s.onControl(t)}, s.timeoutFor(s.onControl(t)))
 }
 
 func (s *searcher) onControl(t recipe.Treatment) recipe.Treatment {
@@ -218,6 +233,7 @@ func (s *searcher) tryPlan(ctx context.Context, plan adapter.Plan, timeout time.
 		o.failure = recipe.FailureOf(attempt.Failure, s.tester.Test().File, s.read)
 	}
 	s.count(plan, o)
+	s.noteTimes(plan, o)
 	return o, nil
 }
 
@@ -236,31 +252,6 @@ func (s *searcher) count(plan adapter.Plan, o outcome) {
 	if s.Progress != nil {
 		s.Progress(s.doing)
 	}
-}
-
-func (s *searcher) timeLeft() time.Duration { return time.Until(s.deadline) }
-
-// timeoutFor returns the time after which a trial under a treatment is taken to hang.
-func (s *searcher) timeoutFor(t recipe.Treatment) time.Duration {
-	const (
-		firstLimit = 5 * time.Minute
-		slack      = 5 * time.Second
-		// slowdown allows for a busy machine, and for the cost of watching the test.
-		slowdown = 5
-	)
-	// Nothing is known of how long other tests take.
-	if s.plainTime == 0 || len(t.After) > 0 || t.Shuffle != 0 {
-		return min(firstLimit, max(s.timeLeft(), time.Minute))
-	}
-
-	limit := slack + slowdown*s.plainTime*time.Duration(max(1, t.Copies))
-	for _, d := range t.Delays {
-		limit += 2 * d.By * time.Duration(d.Times)
-	}
-	if t.Pauses.For > 0 {
-		limit += limit / t.Pauses.Every * t.Pauses.For
-	}
-	return limit.Round(time.Second)
 }
 
 // counts reports whether a failure is one that the search is after.

@@ -154,7 +154,7 @@ func TestEachCauseIsNamedAndShrunk(t *testing.T) {
 			},
 			"order: after `t2`", 10,
 		},
-		"a test that it needs": {func(_ recipe.Treatment, b []string) bool { return !slices.Contains(b, "t3") }, "order: [t3]", 12},
+		"a test that it needs": {func(_ recipe.Treatment, b []string) bool { return !slices.Contains(b, "t3") }, "order: [t3]", 15},
 		"always":               {func(recipe.Treatment, []string) bool { return true }, "plain: by itself", 20},
 	} {
 		t.Run(name, func(t *testing.T) {

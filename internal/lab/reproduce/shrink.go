@@ -47,8 +47,13 @@ func (s *searcher) shrinkAndConfirm(ctx context.Context, l *Lead) error {
 			candidates = append(candidates, t)
 		}
 	}
-	for _, t := range candidates {
-		if err := s.confirmStrong(ctx, s.leadFor(t, l)); err != nil {
+	for i, t := range candidates {
+		// A delay at the very edge of the margin would fail less often on another machine, so the next one is better.
+		misses := maxMisses
+		if i == 0 && smallest.LongestDelay() < reduced.LongestDelay() {
+			misses = 0
+		}
+		if err := s.confirm(ctx, s.leadFor(t, l), misses); err != nil {
 			return err
 		}
 	}

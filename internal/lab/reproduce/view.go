@@ -82,7 +82,7 @@ func sourceLines(delays []recipe.Delay) string {
 	for _, d := range delays {
 		effect := threadWords[d.Thread] + " " + pointWords[d.Point]
 		if d.Point == recipe.PointLate {
-			effect = "what it starts comes late"
+			effect = "it, or what it starts, comes late"
 		}
 		lines = append(lines, fmt.Sprintf("%s: %s    <- %s", d.Place(), words.Clip(words.Line(d.Source), maxSource), effect))
 	}
