@@ -39,6 +39,10 @@ var stories = map[string]map[string]story{
 	"gate":      {"only a quarantined flake is excused": gateExcusesQuarantine},
 	"matrix":    {"the jobs share one comment": matrixSharesComment},
 	"new-tests": {"a new flake fails the job": newTestFlakes, "a new test may skip": newTestSkips},
+	"prove-claims": {
+		"a rare flake's fix is proven, and a longer sleep is not": claimsProveRareFlake,
+		"a pull request without a claim runs no proof":            claimsWithoutClaim,
+	},
 	"prove-label": {
 		"a fix is proven":                        labelProvesFix,
 		"a fork's proof turns the status green":  labelProvesForksFix,

@@ -5,7 +5,40 @@ package examples
 import (
 	"strings"
 	"testing"
+	"time"
+
+	"golang.org/x/tools/txtar"
 )
+
+func claimsProveRareFlake(t *testing.T, r *repo) {
+	archive, err := txtar.ParseFile("../testdata/rare_flake.txtar")
+	must(t, err)
+	project := files{}
+	for _, file := range archive.Files {
+		project[file.Name] = string(file.Data)
+	}
+	r.push(files{"queue.go": project["queue.go"], "queue_test.go": project["queue_test.go"]})
+
+	past := t.TempDir()
+	failed := strings.Replace(pastReport(1, true), "queue_test.go:7", "queue_test.go:15", 1)
+	files{"0/junit.xml": pastReport(0, false), "1/junit.xml": failed, "2/junit.xml": pastReport(2, false)}.writeTo(t, past)
+	r.flakeodds("record", past, "--condition", "job=test", "--time", time.Now().Add(-time.Hour).Format(time.RFC3339))
+
+	widened := r.openPull(claim, files{"queue_test.go": project["widened/queue_test.go"]})
+	r.run(example("prove-claims"), widened).want("test", "failure")
+	r.wantComment(widened, "`TestFlush` is not shown fixed: its margin only widened")
+
+	fixed := r.openPull(claim, files{"queue_test.go": project["fixed/queue_test.go"]})
+	proof := r.run(example("prove-claims"), fixed).want("test", "success")
+	r.wantComment(fixed, "`TestFlush` is fixed", "was delayed by")
+	equal(t, "the log has a warning", strings.Contains(proof.log, "::warning"), false)
+	equal(t, "the record, without the provoked trials", r.recordOf("TestFlush").onMain(), "1/3")
+}
+
+func claimsWithoutClaim(t *testing.T, r *repo) {
+	finished := r.run(example("prove-claims"), r.openPull("Tidy up", noFix)).want("test", "success")
+	equal(t, "the log tells of a proof", strings.Contains(finished.log, "no open claim"), false)
+}
 
 func labelProvesFix(t *testing.T, r *repo) {
 	r.push(files{".github/flakeodds.yml": "require-proof: true\nmax-rate: 0.04\ngate: true\n"})

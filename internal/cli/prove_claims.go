@@ -36,6 +36,7 @@ func (a *app) proveClaims(ctx context.Context, shared prove.Options, file string
 		options.Command.Known = claim.Known
 		options.Command.Out = out
 		options.Reproduces = claim.MayUseRecipe()
+		options.Recorded = claim.Recorded
 		return a.makeProof(ctx, options, nil, claim.Tighten(a.options))
 	}
 
