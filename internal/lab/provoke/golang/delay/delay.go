@@ -46,15 +46,17 @@ func At(id int) {
 	}
 }
 
-// Longer returns the duration of a timer, with the site's delay added. The fake timers of package synctest are never late.
+// Longer returns the duration of a timer, with the site's delay added.
+// A timer that is due as it is set is never late, and nor are the fake timers of package synctest.
 func Longer(id int, d time.Duration) time.Duration {
-	if !sites[id].isWatched || hasFakeClock() {
+	if !sites[id].isWatched || d < time.Microsecond || hasFakeClock() {
 		return d
 	}
-	if longer := d + visit(id); longer > d {
-		return longer
+	longer := d + visit(id)
+	if longer < d {
+		return d // The sum has overflowed.
 	}
-	return d
+	return longer
 }
 
 // Callback returns a function that starts late, if the plan says so.
