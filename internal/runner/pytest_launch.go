@@ -20,7 +20,22 @@ var pytestLauncher = &Launcher{
 }
 
 // pythonProjectFiles mark the folder from which a project's tests are run.
-var pythonProjectFiles = []string{"pytest.ini", ".pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg", "setup.py"}
+var pythonProjectFiles = []string{"pytest.ini", ".pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg"}
+
+// buildsPackage tells a project's setup.py from a module of that name, such as one that sets tests up.
+var buildsPackage = regexp.MustCompile(`setuptools|distutils|\bimport\b.*\bsetup\b`)
+
+// pythonProjectOf returns the folder of the nearest project around a file.
+func pythonProjectOf(tree Tree, file string) (dir string, ok bool) {
+	for _, dir := range FoldersAbove(file) {
+		has := func(name string) bool { return tree.has(path.Join(dir, name)) }
+		hasSetup := has("setup.py") && buildsPackage.MatchString(tree.Read(path.Join(dir, "setup.py")))
+		if hasSetup || slices.ContainsFunc(pythonProjectFiles, has) {
+			return dir, true
+		}
+	}
+	return ".", false
+}
 
 var (
 	// pythonTypedName matches a function's name, between any qualifier and any parameters.
@@ -42,13 +57,13 @@ func findPytestTest(tree Tree, t Test) []Place {
 	for _, file := range tree.where(func(file string) bool { return strings.HasSuffix(file, ".py") }) {
 		if dir, ok := pytestRootOf(tree, file, class); ok {
 			// pytest prints a path from wherever it was started, so a path says nothing of the project's folder.
-			if project, inProject := tree.nearest(file, pythonProjectFiles...); inProject && isPath {
+			if project, inProject := pythonProjectOf(tree, file); inProject && isPath {
 				dir = project
 			}
 			// The module need not define the function, since a class may inherit it.
 			byModule = append(byModule, Place{Dir: dir, File: below(dir, file), IsGuess: !definition.MatchString(tree.Read(file))})
 		} else if pythonTestFile.MatchString(file) && definition.MatchString(tree.Read(file)) {
-			dir, _ := tree.nearest(file, pythonProjectFiles...)
+			dir, _ := pythonProjectOf(tree, file)
 			byDefinition = append(byDefinition, Place{Dir: dir, File: below(dir, file)})
 		}
 	}
@@ -66,7 +81,7 @@ func pytestRootOf(tree Tree, file, class string) (string, bool) {
 			continue
 		}
 		// A user may have typed only the end of the module's path.
-		if project, ok := tree.nearest(path.Join(dir, "_"), pythonProjectFiles...); ok {
+		if project, ok := pythonProjectOf(tree, path.Join(dir, "_")); ok {
 			return project, true
 		}
 		return dir, true

@@ -38,7 +38,7 @@ func findUnittestTest(tree Tree, t Test) []Place {
 			if !ok {
 				continue
 			}
-			dir, hasProject := tree.nearest(path.Join(root, "_"), pythonProjectFiles...)
+			dir, hasProject := pythonProjectOf(tree, path.Join(root, "_"))
 			if !hasProject {
 				dir = aboveFolder(path.Join(root, "_"), "test", "tests")
 			}

@@ -27,6 +27,7 @@ var monorepo = map[string]string{
 	"api/pyproject.toml":     "",
 	"api/tests/base.py":      "class Shared:\n    def test_inherited(self): pass\n",
 	"api/tests/test_cart.py": "class TestCart(Shared):\n    async def test_adds(self): pass\n",
+	"api/tests/setup.py":     "def make_cart(): pass\n",
 	"job/tests/test_cart.py": "def test_runs(): pass\n",
 
 	"package.json":                    `{"devDependencies": {"jest": "30"}}`,
