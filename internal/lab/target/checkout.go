@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/flakeodds/flakeodds/internal/lab/deps"
 	"github.com/flakeodds/flakeodds/internal/lab/trials"
 	"github.com/flakeodds/flakeodds/internal/lab/worktree"
 	"github.com/flakeodds/flakeodds/internal/runner"
@@ -82,13 +83,15 @@ func Copy(ctx context.Context, env []string) (c *Checkout, folder string, err er
 		return nil, "", err
 	}
 
-	c, err = Open(Checkout{Name: workTreeName, Root: files.Root(), UserEnv: env, IsThrowaway: true, original: root, removeFiles: files.Remove})
+	c, err = Open(Checkout{Name: workTreeName, Root: files.Root(), UserEnv: env, IsThrowaway: true, original: root})
 	if err != nil {
 		files.Remove()
 		return nil, "", err
 	}
-	c.Env = []string{trials.WorkTreeVariable + "=" + filepath.Join(root, folder)}
-	// An editable install leads into the work tree, where Python would write bytecode.
+	c.removeFiles = files.Remove
+
+	c.Env = append(deps.ForCopy(ctx, root, c.Root, folder, env), trials.WorkTreeVariable+"="+filepath.Join(root, folder))
+	// Python would write bytecode into the user's virtual environment.
 	if runner.Getenv(env, "PYTHONDONTWRITEBYTECODE") == "" {
 		c.Env = append(c.Env, "PYTHONPYCACHEPREFIX="+filepath.Join(c.scratch, "bytecode"))
 	}

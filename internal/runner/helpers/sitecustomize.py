@@ -80,6 +80,29 @@ class UnittestFinder:
         return spec
 
 
+def in_copy(path: str) -> str:
+    """Return the counterpart of one of the work tree's paths, if the trial runs in a copy that has its own."""
+    work_tree = os.path.join(os.environ["FLAKEODDS_COPY_OF"], "")
+    copy = os.path.join(os.environ["FLAKEODDS_COPY"], "")
+    real = os.path.join(os.path.realpath(path), "")
+    if not os.path.isabs(path) or not real.startswith(work_tree):
+        return path
+    counterpart = os.path.normpath(copy + real[len(work_tree) :])
+    # The copy only links to a virtual environment.
+    is_own = os.path.join(os.path.realpath(counterpart), "").startswith(copy)
+    return counterpart if is_own else path
+
+
+def import_from_copy() -> None:
+    """Turn editable installs towards the copy, since code may write beside its own file."""
+    sys.path[:] = [in_copy(path) for path in sys.path]
+    for name, module in list(sys.modules.items()):
+        # setuptools maps each package to its folder where it cannot put one folder on the path.
+        mapping = getattr(module, "MAPPING", None) if name.startswith("__editable__") else None
+        if isinstance(mapping, dict):
+            mapping.update({package: in_copy(path) for package, path in mapping.items()})
+
+
 def load_hidden_sitecustomize() -> None:
     """Run the file of the same name that this one hides, if there is one."""
     here = os.path.dirname(__file__)
@@ -94,4 +117,6 @@ if not hasattr(sys, "flakeodds_is_listening"):
     vars(sys)["flakeodds_is_listening"] = True
     if FOLDER:
         sys.meta_path.insert(0, UnittestFinder())
+    if os.environ.get("FLAKEODDS_COPY_OF") and os.environ.get("FLAKEODDS_COPY"):
+        import_from_copy()
     load_hidden_sitecustomize()
