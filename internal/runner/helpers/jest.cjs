@@ -1,7 +1,7 @@
 // A results processor for jest. It leaves the results as they are.
 'use strict';
 
-const { relative, write } = require('./results.cjs');
+const { finish, relative, write } = require('./results.cjs');
 
 /**
  * @typedef {{
@@ -34,5 +34,6 @@ module.exports = (all) => {
       write({ class: name, name, file, titles, status: statusOf(test), failure: test.failureMessages[0], ms: test.duration });
     }
   }
+  finish();
   return all;
 };

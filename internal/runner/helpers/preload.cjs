@@ -6,7 +6,7 @@ const { EventEmitter } = require('node:events');
 const fs = require('node:fs');
 const path = require('node:path');
 const { isMainThread } = require('node:worker_threads');
-const { describe, relative, write } = require('./results.cjs');
+const { describe, finish, relative, write } = require('./results.cjs');
 
 const hasReports = Boolean(process.env.FLAKEODDS_HAS_REPORTS);
 
@@ -102,6 +102,10 @@ function listenToMocha() {
     if (status && test?.type === 'test' && test.parent) {
       writeMochaTest(test, status, /** @type {Error | undefined} */ (details[1]));
     }
+    // Streams send an event of the same name.
+    if (event === 'end' && 'failures' in this) {
+      finish();
+    }
     return emit.call(this, event, ...details);
   };
 }
@@ -115,6 +119,10 @@ function writeNodeTests(events) {
 
   for (const [event, outcome] of [['test:pass', 'passed'], ['test:fail', 'failed']]) {
     events.on(event, (test) => {
+      // node:test waits for the process to fall idle, so the end of an outermost test is the last sign that it gives.
+      if (test.nesting === 0) {
+        queueMicrotask(finish);
+      }
       if (test.details?.type === 'suite') {
         return;
       }

@@ -4,9 +4,14 @@
 // The functions are taken at the start, because a test may replace them.
 const { appendFileSync } = require('node:fs');
 const path = require('node:path');
+const { setTimeout } = require('node:timers');
 
 const folder = process.env.FLAKEODDS_RESULTS;
 const startedIn = process.cwd();
+const mayEndRunner = Boolean(process.env.FLAKEODDS_ENDS_AFTER_FAILURE);
+const exit = process.exit.bind(process);
+
+let hasFailed = false;
 
 /**
  * @param {string | undefined} file
@@ -30,8 +35,17 @@ exports.describe = (error) => {
  * }} result
  */
 exports.write = ({ ms, ...rest }) => {
+  hasFailed ||= rest.status === 'failed';
   if (folder) {
     const result = { ...rest, nanoseconds: Math.round((ms ?? 0) * 1e6) };
     appendFileSync(path.join(folder, `node-${process.pid}.jsonl`), `${JSON.stringify(result)}\n`);
+  }
+};
+
+/** Says that the tests are over. One that failed has often left a server open, which would keep the runner from ending. */
+exports.finish = () => {
+  const msForReports = 1000;
+  if (hasFailed && mayEndRunner) {
+    setTimeout(() => exit(1), msForReports).unref();
   }
 };
