@@ -58,6 +58,8 @@ func (a *Adapter) Variant(ctx context.Context, plan adapter.Plan) (trials.Varian
 		}
 	}
 
+	// A failure must count as itself, and not as a hang, even if the test leaves a server open.
+	launch.Env = append(launch.Env, "FLAKEODDS_ENDS_AFTER_FAILURE=1")
 	if plan.Surveys || len(plan.Delays) > 0 || plan.RandomSeed != 0 || plan.Clock.Crosses != "" {
 		// This is added to the options that the user and the launch already give.
 		launch.Env = append(launch.Env, "NODE_OPTIONS=--require "+strconv.Quote(a.helper("preload.cjs")))

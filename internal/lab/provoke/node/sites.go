@@ -25,11 +25,11 @@ type visit struct {
 type visitKind string
 
 const (
-	kindTimer    visitKind = "timer"    // A timer is set.
-	kindFired    visitKind = "fired"    // A timer fires. The stack is the one that set it.
-	kindIO       visitKind = "io"       // Work starts outside the thread, and can be made late.
-	kindClock    visitKind = "clock"    // A clock is read.
-	kindHandover visitKind = "handover" // An immediate is set, or a message is posted to a thread.
+	kindTimer visitKind = "timer" // A timer is set.
+	kindFired visitKind = "fired" // A timer fires. The stack is the one that set it.
+	kindIO    visitKind = "io"    // Work starts outside the thread, and can be made late.
+	kindClock visitKind = "clock" // Date or performance.now is read.
+	kindOther visitKind = "other" // Anything else is done, such as setting an immediate or posting a message to a thread.
 )
 
 type frame struct {
@@ -72,6 +72,7 @@ type rank int
 
 const (
 	rankRacingIO     rank = iota // The I/O is late, while the test goes on or a timer runs.
+	rankTimedWait                // The reading is late, so that the timer after it seems to fire early.
 	rankSecondTimer              // The timer is set long after another operation of the same turn.
 	rankLateTimer                // The timer fires late, and so whatever it starts is late.
 	rankClock                    // Time passes before a reading.
@@ -124,6 +125,9 @@ func (s survey) pointsAt(i int) map[recipe.Point]rank {
 		return points
 	case kindClock:
 		before = rankClock
+		if s.timesATimer(i) {
+			points[recipe.PointLate] = rankTimedWait
+		}
 	case kindTimer:
 		around = rankAroundTimer
 		before = rankAroundTimer
@@ -151,6 +155,20 @@ func (s survey) pointsAt(i int) map[recipe.Point]rank {
 // followsInTurn reports whether a visit comes straight after another operation, with no wait between them.
 func (s survey) followsInTurn(i int) bool {
 	return i > 0 && i < len(s) && s[i].Turn == s[i-1].Turn && s[i].Kind != kindFired && s[i-1].Kind != kindFired
+}
+
+// timesATimer reports whether a reading is followed by another as a timer fires, with none between the two.
+func (s survey) timesATimer(i int) bool {
+	next := slices.IndexFunc(s[i+1:], func(v visit) bool { return v.Kind == kindClock })
+	if next < 0 {
+		return false
+	}
+	end := s[i+1+next]
+	return s.hasIn(s[i].Turn, kindTimer) && s.hasIn(end.Turn, kindFired) && end.Turn != s[i].Turn
+}
+
+func (s survey) hasIn(turn string, kind visitKind) bool {
+	return slices.ContainsFunc(s, func(v visit) bool { return v.Turn == turn && v.Kind == kind })
 }
 
 // isRacing reports whether something else is under way beside a visit's I/O.

@@ -53,6 +53,13 @@ func TestSitesAreRanked(t *testing.T) {
 			want:   "before 2",
 		},
 		{
+			name: "a wait is timed",
+			survey: survey{
+				visitAt(kindClock, "1", 1), visitAt(kindTimer, "1", 2), visitAt(kindFired, "2", 2), visitAt(kindClock, "2", 3),
+			},
+			want: "late 1, before 2, late 2, before 3, after 2",
+		},
+		{
 			name:   "a shared line is followed by the callers that differ",
 			survey: survey{visitAt(kindFired, "1", 1, 5, 10), visitAt(kindFired, "2", 1, 5, 20)},
 			want:   "late 1, late 10, late 20",

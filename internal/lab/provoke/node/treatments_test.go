@@ -153,6 +153,9 @@ func TestASeedAClockAndADelayReachTheTest(t *testing.T) {
 		if len(tries) != 1 || !strings.Contains(tries[0].Failure, want) || tries[0].Took < 90*time.Millisecond {
 			t.Errorf("the tries are %+v, want one that took as long as the delay and failed with %q", tries, want)
 		}
+		if attempt.TimedOut {
+			t.Error("the runner did not end after the failure")
+		}
 		if !slices.Equal(attempt.Seen.Sites, []recipe.Site{site}) {
 			t.Errorf("delayed %v, want %v", attempt.Seen.Sites, site)
 		}
@@ -166,4 +169,14 @@ func TestTreatmentsKeepWhatNodePromises(t *testing.T) {
 		treatment.Delays = append(treatment.Delays, recipe.Delay{Site: site, By: 50 * time.Millisecond, Times: 5})
 	}
 	test.try(adapter.Plan{Treatment: treatment}, trials.Passed)
+}
+
+func TestALateReadingMakesAWaitSeemOneMillisecondShort(t *testing.T) {
+	test := plantedProjects[0].start(t, "shows a wait")
+	delay := recipe.Delay{Site: test.sitesAt("reading", recipe.PointLate)[0], By: 25 * time.Millisecond, Times: 1}
+
+	attempt := test.try(adapter.Plan{Treatment: recipe.Treatment{Delays: []recipe.Delay{delay}}}, trials.Failed)
+	if want := "waited 19 ms"; !strings.Contains(attempt.Failure.Message, want) {
+		t.Errorf("the test failed with %q, want %q", attempt.Failure.Message, want)
+	}
 }

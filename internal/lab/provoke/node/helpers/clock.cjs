@@ -3,7 +3,7 @@
 
 const { intercept } = require('./intercept.cjs');
 const { plan, note } = require('./plan.cjs');
-const { asSite } = require('./sites.cjs');
+const { asReading } = require('./readings.cjs');
 const { belongsToRunner, caller } = require('./stack.cjs');
 
 // The originals are taken at the start, because we and the test replace them.
@@ -70,7 +70,7 @@ function read() {
   return boundary - 1;
 }
 
-const visitClock = asSite('clock');
+const visitClock = asReading('Date');
 
 const readAtSite = () => /** @type {number} */ (visitClock({ self: undefined, args: [], run: read }));
 

@@ -12,6 +12,7 @@ const { MessagePort, Worker } = require('node:worker_threads');
 const zlib = require('node:zlib');
 const { expectTimer } = require('./clock.cjs');
 const { intercept } = require('./intercept.cjs');
+const { asReading, noteFiring } = require('./readings.cjs');
 const { asSite, block, record, takeDelay, unwatched } = require('./sites.cjs');
 const { watchSockets } = require('./sockets.cjs');
 
@@ -28,9 +29,11 @@ const { kill } = process;
  * A late timer holds the thread up as it fires. A longer timeout would let it be overtaken by a timer that is due
  * after it, which Node never allows, and tests rightly rely on that.
  * @param {Visit} visit
+ * @param {unknown} [ms] The timer's length.
  */
-function fire(visit) {
+function fire(visit, ms) {
   record(visit, 'fired');
+  noteFiring(visit.turn, Number(ms));
   block(takeDelay(visit, 'late'));
 }
 
@@ -41,7 +44,7 @@ function fire(visit) {
 function startTimer(call, visit) {
   expectTimer(call.args[1]);
   intercept(call.args, '0', (callback) => {
-    fire(visit);
+    fire(visit, call.args[1]);
     return callback.run();
   });
   return call.run();
@@ -56,7 +59,7 @@ function startTimerPromise(call, visit) {
   const promise = /** @type {Promise<unknown>} */ (call.run());
   // This reaction comes before the caller's, and adds no step to the caller's chain.
   promise.then(
-    () => fire(visit),
+    () => fire(visit, call.args[0]),
     () => {},
   );
   return promise;
@@ -87,17 +90,17 @@ function watchTimers() {
   for (const owner of [globalThis, timers]) {
     intercept(owner, 'setTimeout', asSite('timer', startTimer));
     intercept(owner, 'setInterval', asSite('timer', startTimer));
-    intercept(owner, 'setImmediate', asSite('handover'));
+    intercept(owner, 'setImmediate', asSite('other'));
   }
   intercept(timerPromises, 'setTimeout', asSite('timer', startTimerPromise));
   intercept(Object.getPrototypeOf(timerPromises.scheduler), 'wait', asSite('timer', startTimerPromise));
-  intercept(timerPromises, 'setImmediate', asSite('handover'));
+  intercept(timerPromises, 'setImmediate', asSite('other'));
   intercept(net.Socket.prototype, 'setTimeout', asSite('timer', startSocketTimer));
   intercept(net.Socket.prototype, '_onTimeout', fireSocketTimer);
 
-  intercept(Object.getPrototypeOf(performance), 'now', asSite('clock'));
-  intercept(process.hrtime, 'bigint', asSite('clock'));
-  intercept(process, 'hrtime', asSite('clock'));
+  intercept(Object.getPrototypeOf(performance), 'now', asReading('performance'));
+  intercept(process.hrtime, 'bigint', asSite('other'));
+  intercept(process, 'hrtime', asSite('other'));
 }
 
 /**
@@ -202,8 +205,8 @@ function watchOperations() {
   intercept(fs, 'createReadStream', asSite('io', startFileStream));
   intercept(fs, 'createWriteStream', asSite('io', startFileStream));
   intercept(ChildProcess.prototype, 'spawn', asSite('io', startChild));
-  intercept(Worker.prototype, 'postMessage', asSite('handover'));
-  intercept(MessagePort.prototype, 'postMessage', asSite('handover'));
+  intercept(Worker.prototype, 'postMessage', asSite('other'));
+  intercept(MessagePort.prototype, 'postMessage', asSite('other'));
 }
 
 module.exports = { watchOperations };

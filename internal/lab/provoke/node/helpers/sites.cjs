@@ -17,8 +17,8 @@ const { queueMicrotask } = globalThis;
  * @typedef {import('./intercept.cjs').Call} Call
  * @typedef {import('./stack.cjs').Frame} Frame
  * @typedef {import('./stack.cjs').Line} Line
- * @typedef {'timer' | 'fired' | 'io' | 'clock' | 'handover'} Kind The file sites.go explains each kind.
- * @typedef {{frames: Frame[], lines: Line[]}} Visit
+ * @typedef {'timer' | 'fired' | 'io' | 'clock' | 'other'} Kind The file sites.go explains each kind.
+ * @typedef {{frames: Frame[], lines: Line[], turn: string}} Visit
  */
 
 // Looking at the stack is slow, so an operation in a hot loop is left alone after this many visits.
@@ -134,7 +134,7 @@ function asSite(kind, start = (call) => call.run()) {
     visits++;
 
     return unwatched(() => {
-      const visit = { frames, lines: frames.map(lineOf) };
+      const visit = { frames, lines: frames.map(lineOf), turn: currentTurn() };
       record(visit, kind);
       block(takeDelay(visit, 'before'));
       const result = start(call, visit);
@@ -144,4 +144,4 @@ function asSite(kind, start = (call) => call.run()) {
   };
 }
 
-module.exports = { asSite, block, record, takeDelay, unwatched };
+module.exports = { asSite, block, currentTurn, record, takeDelay, unwatched };
