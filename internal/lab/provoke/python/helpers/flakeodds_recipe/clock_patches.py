@@ -5,6 +5,7 @@ from __future__ import annotations
 import datetime
 import functools
 import gc
+import importlib.util
 import time
 from collections.abc import Callable
 
@@ -28,6 +29,9 @@ class Builtin:
 
 def install(clock: Clock) -> None:
     """Replace the functions for good. That must happen before the project imports them by name."""
+    # The package time-machine writes into the real functions' C structures, and would crash on finding others.
+    if importlib.util.find_spec("time_machine"):
+        return
     patch_time(clock)
     patch_datetime(clock)
 

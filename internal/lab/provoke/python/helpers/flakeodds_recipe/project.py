@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import os
 import sys
+
+# These are imported by name, because they are called while a test may have replaced them in their module.
+from os.path import basename, join, normpath
 from types import FrameType
 
 PACKAGE_FOLDERS = {"site-packages", "dist-packages"}
@@ -14,14 +17,14 @@ class Project:
 
     def __init__(self, roots: list[str]) -> None:
         self._started_in = os.getcwd()
-        self._roots = [os.path.join(root, "") for root in roots]
+        self._roots = [join(root, "") for root in roots]
         # A virtual environment, or Python itself, may lie inside the project. The plugin's own folder may too.
         folders = [sys.prefix, sys.base_prefix, os.path.dirname(__file__)]
-        others = [os.path.join(spell(folder), "") for folder in folders for spell in (os.path.abspath, os.path.realpath)]
+        others = [join(spell(folder), "") for folder in folders for spell in (os.path.abspath, os.path.realpath)]
         self._foreign = tuple(folder for folder in others if not any(root.startswith(folder) for root in self._roots))
         # Python may reach the project through a symbolic link on its search path.
         self._links = {
-            os.path.join(entry, ""): os.path.join(os.path.realpath(entry), "")
+            join(entry, ""): join(os.path.realpath(entry), "")
             for entry in sys.path
             if os.path.isabs(entry) and os.path.realpath(entry) != entry
         }
@@ -38,14 +41,14 @@ class Project:
 
     def _moved_file(self, name: str, module_file: object) -> str:
         """Cover pytest's cached code, which keeps its old file name after the project has been moved or copied."""
-        if isinstance(module_file, str) and os.path.basename(module_file) == os.path.basename(name):
+        if isinstance(module_file, str) and basename(module_file) == basename(name):
             return self._below_root(module_file)
         return ""
 
     def _below_root(self, name: str) -> str:
         if not name.endswith(".py"):
             return ""
-        path = os.path.normpath(os.path.join(self._started_in, name))
+        path = normpath(join(self._started_in, name))
         for link, target in self._links.items():
             if path.startswith(link):
                 path = target + path[len(link) :]

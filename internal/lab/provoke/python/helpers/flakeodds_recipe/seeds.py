@@ -10,8 +10,8 @@ import pytest
 from .part import Part
 from .plan import Notes
 
-# A Mersenne Twister is at this position after it has been seeded, and moves on with the first number that is drawn.
-POSITION_AFTER_SEEDING = 624
+# A Mersenne Twister is at one of these positions after it has been seeded, and moves on with the first number that is drawn.
+POSITIONS_AFTER_SEEDING = (623, 624)
 
 
 class Seed(Part):
@@ -55,7 +55,7 @@ class RandomUse(Part):
 
     def _check(self) -> None:
         states = self._read_states()
-        if any(state[-1] != POSITION_AFTER_SEEDING for state in states - self._states):
+        if any(state[-1] not in POSITIONS_AFTER_SEEDING for state in states - self._states):
             self._notes.write({"uses_random": True})
         self._states = states
 
