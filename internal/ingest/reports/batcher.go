@@ -109,7 +109,7 @@ func (b *batcher) endFolder() {
 	}
 	b.secondCopies.dropFrom(files)
 	b.copies.dropFrom(files)
-	b.exactCopies.dropFrom(files, b.Seen)
+	b.exactCopies.dropFrom(files, b.sideOf(files[0]), b.Seen)
 	if !slices.ContainsFunc(files, func(f parsedFile) bool { return len(f.Results) > 0 || !f.repeatsOthers }) {
 		return
 	}
@@ -133,6 +133,13 @@ func (b *batcher) endFolder() {
 
 func (b *batcher) hasOwnLabels(f parsedFile) bool {
 	return f.folder != "" && exists(resolve(b.Dir, path.Join(f.fixed, f.folder, LabelsFile)))
+}
+
+// sideOf returns the side of a paired run that a report's folder holds, or "" if it holds none.
+func (b *batcher) sideOf(f parsedFile) analyzer.Side {
+	// Labels that cannot be read are told of when the batch is emitted.
+	labels, _ := readLabels(resolve(b.Dir, path.Join(f.fixed, f.folder, LabelsFile)))
+	return labels.Side
 }
 
 func (b *batcher) endBuild() {

@@ -3,7 +3,9 @@ package reports
 import (
 	"fmt"
 	"hash/maphash"
+	"slices"
 
+	"github.com/flakeodds/flakeodds/analyzer"
 	"github.com/flakeodds/flakeodds/internal/output/words"
 )
 
@@ -22,12 +24,15 @@ type content struct {
 	hash            uint64
 	conditions, pkg string
 	retried         bool
+	// side is set for a failing report of a paired run. The old and the new code can fail in the very same
+	// bytes, and the new code's failure must still refute the fix.
+	side analyzer.Side
 }
 
 var contentSeed = maphash.MakeSeed()
 
 // originalOf notes a report, and returns the earlier one of which it is a copy, if there is one.
-func (s *Seen) originalOf(f *parsedFile) (string, bool) {
+func (s *Seen) originalOf(f *parsedFile, side analyzer.Side) (string, bool) {
 	if s.paths == nil {
 		s.paths = map[string]bool{}
 		s.firstWith = map[content]string{}
@@ -45,6 +50,9 @@ func (s *Seen) originalOf(f *parsedFile) (string, bool) {
 	}
 
 	key := content{hash: f.contentHash, conditions: f.conditions.String(), pkg: f.pkg, retried: f.retried}
+	if slices.ContainsFunc(f.Results, func(r analyzer.Result) bool { return r.Tally.Failed > 0 }) {
+		key.side = side
+	}
 	original, isCopy := s.firstWith[key]
 	if !isCopy {
 		s.firstWith[key] = f.path()
@@ -58,10 +66,10 @@ type exactCopies struct {
 	first, original string
 }
 
-func (c *exactCopies) dropFrom(files []parsedFile, seen *Seen) {
+func (c *exactCopies) dropFrom(files []parsedFile, side analyzer.Side, seen *Seen) {
 	for i := range files {
 		f := &files[i]
-		original, isCopy := seen.originalOf(f)
+		original, isCopy := seen.originalOf(f, side)
 		if !isCopy || len(f.Results) == 0 {
 			continue
 		}

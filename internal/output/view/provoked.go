@@ -127,7 +127,7 @@ func (c VerdictContext) lastFailure(v analyzer.Verdict) string {
 // nextIfReserved says how to get past a reservation, and offers ordinary passes if those are within reach.
 func (c VerdictContext) nextIfReserved(v analyzer.Verdict) string {
 	if v.Claim.Merge != "" && v.Provoked {
-		return "push a fix that removes the cause, in a new pull request. No number of passes can settle this one."
+		return "prove a fix in a new pull request. No number of passes can settle this claim."
 	}
 	next := reservations[reservationOf(v)].next
 	switch {
