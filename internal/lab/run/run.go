@@ -86,6 +86,9 @@ func Repeat(ctx context.Context, o Options) (Result, error) {
 
 // finish closes the series and sums it up, given the error that stopped the trials, if any did.
 func (r *repetition) finish(ctx context.Context, err error) (Result, error) {
+	if r.replaysFault {
+		err = errors.Join(err, r.series.LabelProvoked(nil))
+	}
 	err = errors.Join(err, r.series.Close(), r.series.VoidError())
 	if r.tally.Trials() == 0 {
 		return Result{}, cmp.Or(err, errors.New("it was stopped before any trial had ended, so nothing was measured"))
@@ -113,6 +116,8 @@ type repetition struct {
 	// widener is nil unless the command was built from the test's name. reach is how much of the suite then runs.
 	widener *target.Widener
 	reach   runner.Reach
+	// replaysFault says that the command provokes its own failures, as `partition replay` does.
+	replaysFault bool
 }
 
 // buildCommand finds the test in the work tree. The caller must close the checkout, if there is one.
@@ -168,6 +173,7 @@ func (r *repetition) makeTrials(ctx context.Context) error {
 func (r *repetition) count(t trials.Trial) {
 	r.tally = r.tally.Plus(t.Tally())
 	r.took += t.Elapsed()
+	r.replaysFault = r.replaysFault || len(t.Provocations) > 0
 	r.Progress(r.tally)
 }
 
