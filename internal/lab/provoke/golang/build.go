@@ -94,7 +94,7 @@ func (a *goAdapter) commandFor(ctx context.Context, kind buildKind) (command, er
 			return c, err
 		}
 		// Coverage and `go vet` read the folders on disk, which lack our files.
-		c.buildFlags = slices.Concat(c.buildFlags, flags, []string{"-vet=off", "-cover=false"})
+		c.buildFlags = slices.Concat(c.buildFlags, flags, []string{"-vet=off", "-coverprofile=", "-cover=false"})
 	}
 	return c, nil
 }
