@@ -25,11 +25,12 @@ type visit struct {
 type visitKind string
 
 const (
-	kindTimer visitKind = "timer" // A timer is set.
-	kindFired visitKind = "fired" // A timer fires. The stack is the one that set it.
-	kindIO    visitKind = "io"    // Work starts outside the thread, and can be made late.
-	kindClock visitKind = "clock" // Date or performance.now is read.
-	kindOther visitKind = "other" // Anything else is done, such as setting an immediate or posting a message to a thread.
+	kindTimer   visitKind = "timer"   // A timer is set.
+	kindFired   visitKind = "fired"   // A timer fires. The stack is the one that set it.
+	kindIO      visitKind = "io"      // Work starts outside the thread, and can be made late.
+	kindConnect visitKind = "connect" // A socket is connected. That seldom races, since Node keeps its writes until then.
+	kindClock   visitKind = "clock"   // Date or performance.now is read.
+	kindOther   visitKind = "other"   // Anything else is done, such as setting an immediate or posting a message to a thread.
 )
 
 type frame struct {
@@ -134,6 +135,8 @@ func (s survey) pointsAt(i int) map[recipe.Point]rank {
 		if s.followsInTurn(i) {
 			before = rankSecondTimer
 		}
+	case kindConnect:
+		points[recipe.PointLate] = rankLoneIO
 	case kindIO:
 		points[recipe.PointLate] = rankLoneIO
 		if s.isRacing(i) {

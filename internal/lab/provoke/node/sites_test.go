@@ -48,6 +48,11 @@ func TestSitesAreRanked(t *testing.T) {
 			want:   "late 2, late 1, after 1, after 2, before 2",
 		},
 		{
+			name:   "a connection is made while a timer runs",
+			survey: survey{visitAt(kindTimer, "1", 1), visitAt(kindConnect, "2", 2), visitAt(kindFired, "3", 1)},
+			want:   "late 1, late 2, after 1, after 2, before 2",
+		},
+		{
 			name:   "two readings of a clock",
 			survey: survey{visitAt(kindClock, "1", 1), visitAt(kindClock, "1", 2)},
 			want:   "before 2",

@@ -17,7 +17,7 @@ const { queueMicrotask } = globalThis;
  * @typedef {import('./intercept.cjs').Call} Call
  * @typedef {import('./stack.cjs').Frame} Frame
  * @typedef {import('./stack.cjs').Line} Line
- * @typedef {'timer' | 'fired' | 'io' | 'clock' | 'other'} Kind The file sites.go explains each kind.
+ * @typedef {'timer' | 'fired' | 'io' | 'connect' | 'clock' | 'other'} Kind The file sites.go explains each kind.
  * @typedef {{frames: Frame[], lines: Line[], turn: string}} Visit
  */
 

@@ -108,7 +108,7 @@ function watchSockets() {
 
   const starts = { write: startWriting, end: startWriting, connect: startConnecting, destroy: startDestroying };
   for (const [name, start] of Object.entries(starts)) {
-    const visit = asSite('io', start);
+    const visit = asSite(name === 'connect' ? 'connect' : 'io', start);
     // What a test prints goes through a socket too.
     intercept(Socket.prototype, name, (call) => (Reflect.get(Object(call.self), '_isStdio') ? call.run() : visit(call)));
   }
