@@ -83,6 +83,11 @@ func (a *Adapter) Others(ctx context.Context, reach runner.Reach) ([]recipe.Test
 
 // list has the runner give its tests without running them.
 func (a *Adapter) list(ctx context.Context, reach runner.Reach) ([]recipe.Test, error) {
+	// What an earlier trial left on the disk could keep a file from loading.
+	if err := a.In.Reset(ctx); err != nil {
+		return nil, err
+	}
+
 	job := a.Target.Job(a.In, reach)
 	var files []string
 	if reach != runner.ReachSuite {
