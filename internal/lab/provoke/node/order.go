@@ -50,14 +50,17 @@ func (a *Adapter) orderedLaunch(_ context.Context, plan adapter.Plan) (runner.La
 
 // withOrderHelper has a launch load the helper that orders the runner's tests.
 func (a *Adapter) withOrderHelper(launch runner.Launch) runner.Launch {
-	switch {
-	case a.isRunBy("mocha"):
-		launch.Args = append(launch.Args, "--require="+a.helper("order-mocha.cjs"))
-	case a.isRunBy("jest"):
-		launch.Env = append(launch.Env, "FLAKEODDS_ORDERS_JEST=1", "NODE_OPTIONS=--require "+strconv.Quote(a.helper("order-jest.cjs")))
-	default:
+	if a.isRunBy("vitest") {
 		launch.Args = append(launch.Args, "--reporter=default", "--reporter="+a.helper("order-vitest.mjs"))
+		return launch
 	}
+
+	// Node loads the helper itself, since the runner would pass it through the project's compiler.
+	helper := "order-jest.cjs"
+	if a.isRunBy("mocha") {
+		helper = "order-mocha.cjs"
+	}
+	launch.Env = append(launch.Env, "FLAKEODDS_ORDERS=1", "NODE_OPTIONS=--require "+strconv.Quote(a.helper(helper)))
 	return launch
 }
 

@@ -127,7 +127,7 @@ function listen(environment, handler) {
  */
 function wrapCircus(circus) {
   // A jest that a test starts for its own purposes must run as usual.
-  delete process.env.FLAKEODDS_ORDERS_JEST;
+  delete process.env.FLAKEODDS_ORDERS;
 
   return (globalConfig, config, environment, runtime, file, ...rest) => {
     if (isListing) {
@@ -175,6 +175,6 @@ function wrapAsTheyLoad() {
   };
 }
 
-if (process.env.FLAKEODDS_ORDERS_JEST) {
+if (process.env.FLAKEODDS_ORDERS) {
   wrapAsTheyLoad();
 }

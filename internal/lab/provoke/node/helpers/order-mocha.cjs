@@ -1,4 +1,4 @@
-// Makes mocha run the plan's tests in the plan's order. Mocha loads this file through its own --require.
+// Makes mocha run the plan's tests in the plan's order. Node loads this file into each process of the command.
 //
 // Mocha's walk of its suites is replaced. Each hook and each test is still run by mocha's own methods.
 'use strict';
@@ -154,22 +154,30 @@ function takeOver(runner) {
   runner.runSuite = (root, done) => runStretch(runner, { block: root, steps: arrange(sequence, declared) }).then(done);
 }
 
-// Mocha has no place for a plugin that sees its runner, so this listens to every emitter. A test may run a mocha of its own.
-let hasStarted = false;
-const emit = EventEmitter.prototype.emit;
-/**
- * @this {EventEmitter & Partial<Runner & Suite>}
- * @param {string} event
- * @param {unknown[]} details
- */
-EventEmitter.prototype.emit = function (event, ...details) {
-  if (!hasStarted && event === 'pre-require' && this.root) {
-    // A `.only` would drop the other tests.
-    this.hasOnly = () => false;
-  }
-  if (!hasStarted && event === 'start' && this.runSuite && this.suite?.root) {
-    hasStarted = true;
-    takeOver(/** @type {Runner} */ (this));
-  }
-  return emit.call(this, event, ...details);
-};
+// Mocha has no place for a plugin that sees its runner, so this listens to every emitter.
+function waitForMocha() {
+  let hasStarted = false;
+  const emit = EventEmitter.prototype.emit;
+  /**
+   * @this {EventEmitter & Partial<Runner & Suite>}
+   * @param {string} event
+   * @param {unknown[]} details
+   */
+  EventEmitter.prototype.emit = function (event, ...details) {
+    if (!hasStarted && event === 'pre-require' && this.root) {
+      // A `.only` would drop the other tests.
+      this.hasOnly = () => false;
+    }
+    if (!hasStarted && event === 'start' && this.runSuite && this.suite?.root) {
+      // A mocha that a test starts for its own purposes must run as usual, in this process or in another.
+      hasStarted = true;
+      delete process.env.FLAKEODDS_ORDERS;
+      takeOver(/** @type {Runner} */ (this));
+    }
+    return emit.call(this, event, ...details);
+  };
+}
+
+if (process.env.FLAKEODDS_ORDERS) {
+  waitForMocha();
+}
