@@ -56,11 +56,11 @@ func (a *Adapter) withOrderHelper(launch runner.Launch) runner.Launch {
 	}
 
 	// Node loads the helper itself, since the runner would pass it through the project's compiler.
-	helper := "order-jest.cjs"
+	name := "jest"
 	if a.isRunBy("mocha") {
-		helper = "order-mocha.cjs"
+		name = "mocha"
 	}
-	launch.Env = append(launch.Env, "FLAKEODDS_ORDERS=1", "NODE_OPTIONS=--require "+strconv.Quote(a.helper(helper)))
+	launch.Env = append(launch.Env, "FLAKEODDS_ORDERS="+name, "NODE_OPTIONS=--require "+strconv.Quote(a.helper("order-preload.cjs")))
 	return launch
 }
 

@@ -1,4 +1,4 @@
-// Makes jest run the plan's tests in the plan's order. Node loads this file into each of jest's processes.
+// Makes jest run the plan's tests in the plan's order.
 //
 // It wraps two of jest's modules as they load, so the project's own settings, sequencer and environment stay in place.
 // jest-runner is given a file once for each of its stretches, and jest-circus is given that stretch in place of the file's tests.
@@ -175,6 +175,4 @@ function wrapAsTheyLoad() {
   };
 }
 
-if (process.env.FLAKEODDS_ORDERS) {
-  wrapAsTheyLoad();
-}
+module.exports = { wrapAsTheyLoad };

@@ -1,4 +1,4 @@
-// Makes mocha run the plan's tests in the plan's order. Node loads this file into each process of the command.
+// Makes mocha run the plan's tests in the plan's order.
 //
 // Mocha's walk of its suites is replaced. Each hook and each test is still run by mocha's own methods.
 'use strict';
@@ -178,6 +178,4 @@ function waitForMocha() {
   };
 }
 
-if (process.env.FLAKEODDS_ORDERS) {
-  waitForMocha();
-}
+module.exports = { waitForMocha };
