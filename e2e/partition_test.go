@@ -81,14 +81,15 @@ func TestPartitionStory(t *testing.T) {
 	// A replay fails every time, and its trials can be recorded.
 	trials := filepath.Join(t.TempDir(), "trials")
 	replayed := flakeodds(t, dir, nil, "partition", "replay", plan, "-n", "2", "--out", trials)
-	replayed.wantCode(1).says("2/2", "c is stale", "flakeodds prove")
+	replayed.wantCode(1).says("2/2", "c is stale", "flakeodds prove --base main --recipe plans/")
 	r := newRepo(t)
 	r.cli("record", trials, "--commit", "c", "--branch", "main").wantCode(0).says("2 trials")
 	r.cli("explain", "cut c off at violation 2").wantCode(0).says("c is stale")
 
 	// The fix is proven, though the base lacks the plan's file and fails every time.
 	write(t, dir, map[string]string{"policy": "careful"})
-	proveReplay(t, dir, plan).wantCode(0).says("is fixed", "5/5", "0/5", "nothing more is needed")
+	proof := flakeodds(t, dir, nil, "prove", "--base", "main", "--recipe", plan)
+	proof.wantCode(0).says("is fixed", "failed 5/5 under a network fault", "passed 5/5", "nothing more is needed")
 }
 
 // A replay proves a fix only if the base fails because of the plan's cut, and the head passes under that same cut.

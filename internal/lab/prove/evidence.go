@@ -46,7 +46,7 @@ func (e evidence) verdict(options analyzer.Options) analyzer.Verdict {
 		Provoked: e.needsNoBasePass(),
 		Edits:    e.edits,
 	}
-	if e.isProvoked() {
+	if samples.Provoked {
 		samples.Provocation = e.how
 	}
 	return analyzer.Compare(samples, options, e.test)[0]

@@ -123,7 +123,6 @@ func Prove(ctx context.Context, o Options) (Result, error) {
 	o.Command.TestMustRun = true
 	o.Command.ChecksFirst = true
 	p := &proof{Options: o.takeRecipe().withDefaults()}
-	p.typedName = p.Command.Test
 	// A wrong folder is refused before any time is spent on a checkout or a build.
 	if o.Command.Out != "" {
 		if _, err := outdir.Make(o.Command.Out, "prove", outdir.Shared); err != nil {
@@ -162,10 +161,8 @@ func Prove(ctx context.Context, o Options) (Result, error) {
 // A proof is the state of one call of Prove.
 type proof struct {
 	Options
-	// typedName is the test as the user named it.
-	typedName string
-	sides     sides
-	series    *trials.Series
+	sides  sides
+	series *trials.Series
 	// sameCode says that the work tree differs from the base in no file that git sees.
 	sameCode bool
 	diff     diff
@@ -420,17 +417,28 @@ func (p *proof) label() error {
 	e := p.evidence()
 	if !e.isProvoked() {
 		if e.needsNoBasePass() {
-			return p.series.LabelProvoked(nil)
+			return p.series.LabelProvoked(e.how)
 		}
 		return nil
 	}
 
-	if outcome := e.verdict(p.Analysis).Outcome; outcome != analyzer.Fixed && outcome != analyzer.Refuted {
-		if err := p.series.Withhold(head); err != nil {
-			return err
+	var err error
+	verdict := e.verdict(p.Analysis)
+	switch {
+	case verdict.Outcome == analyzer.Fixed || verdict.Outcome == analyzer.Refuted:
+		return p.series.LabelProvoked(e.how)
+	case verdict.Outcome == analyzer.NotRun && e.head.Skipped > 0:
+		err = p.series.Withhold(head)
+	case e.base.Failed == 0:
+		err = p.series.WithholdAll()
+	default:
+		// Without a reason, the skip that stands for the head's passes would read as a test that was skipped.
+		if e.how != nil && e.how.Reservation == "" && !verdict.Masked {
+			e.how.Reservation = analyzer.CaveatSearchUnfinished
 		}
+		err = p.series.Withhold(head)
 	}
-	return p.series.LabelProvoked(e.how)
+	return errors.Join(err, p.series.LabelProvoked(e.how))
 }
 
 // provocation describes how the base is made to fail, or returns nil if that is not known.
@@ -440,6 +448,8 @@ func (p *proof) provocation() *analyzer.Provocation {
 		return p.recipe.provocation()
 	case p.provocations.how.Cause != "":
 		return new(p.provocations.how)
+	case p.passesAlone:
+		return &analyzer.Provocation{Cause: string(recipe.CauseOrder)}
 	case p.newTest != nil:
 		return &analyzer.Provocation{Cause: causeRegressionTest, Where: p.newTest.copied[:1]}
 	default:

@@ -70,7 +70,7 @@ func (o Options) takeRecipe() Options {
 		o.Command.Test = test.ID().String()
 	}
 	if !o.Recipe.NeedsCommand {
-		o.Command.Known = &analyzer.Test{TestID: test.ID(), File: test.File, Dialect: test.Runner}
+		o.Command.Known = o.Recipe.Known()
 		o.suite = o.Command.Args
 		o.Command.Args = nil
 	}
@@ -132,7 +132,7 @@ func (p *proof) startGivenRecipe(ctx context.Context) error {
 	}
 	p.useRecipes(r)
 
-	toBase := p.versionsSince(ctx, p.Recipe.Commit, base)
+	toBase := provoke.VersionsSince(ctx, p.Recipe.Commit, p.sides.of[base])
 	onBase, lost, err := r.move(ctx, *p.Recipe, toBase, base)
 	if err != nil {
 		return err
@@ -142,7 +142,7 @@ func (p *proof) startGivenRecipe(ctx context.Context) error {
 
 	// A recipe that was found on the changed code may have lines that the base never had.
 	if _, rewritten := p.Recipe.Moved(toBase); len(rewritten) > 0 {
-		return p.moveToHead(ctx, *p.Recipe, p.versionsSince(ctx, p.Recipe.Commit, head))
+		return p.moveToHead(ctx, *p.Recipe, provoke.VersionsSince(ctx, p.Recipe.Commit, p.sides.of[head]))
 	}
 	return p.moveToHead(ctx, onBase, p.throughChange)
 }

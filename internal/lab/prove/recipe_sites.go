@@ -13,32 +13,13 @@ import (
 	"github.com/flakeodds/flakeodds/internal/output/words"
 )
 
-// versionsSince gives the files of a commit, and those of a side.
-func (p *proof) versionsSince(ctx context.Context, commit string, side int) recipe.Versions {
-	return func(file string) (string, string, string) {
-		before := p.sides.repository.FileAt(ctx, commit, file)
-		newPath := p.diff.pathOn(side, file)
-		return before, newPath, p.sides.of[side].Read(newPath)
-	}
-}
-
 // throughChange gives the files of the base, and those of the head.
 func (p *proof) throughChange(file string) (before, newPath, after string) {
-	newPath = p.diff.pathOn(head, file)
-	return p.sides.of[base].Read(file), newPath, p.sides.of[head].Read(newPath)
-}
-
-// pathOn returns the path that a file of either side has on one of them.
-func (d diff) pathOn(side int, file string) string {
-	at := slices.IndexFunc(d.changes, func(c worktree.Change) bool { return c.OldPath != "" && (c.OldPath == file || c.Path == file) })
-	switch {
-	case at < 0:
-		return file
-	case side == base:
-		return d.changes[at].OldPath
-	default:
-		return d.changes[at].Path
+	newPath = file
+	if at := slices.IndexFunc(p.diff.changes, func(c worktree.Change) bool { return c.OldPath == file }); at >= 0 {
+		newPath = p.diff.changes[at].Path
 	}
+	return p.sides.of[base].Read(file), newPath, p.sides.of[head].Read(newPath)
 }
 
 // moveToHead gives the head a recipe, and notes why that cannot be applied there, if it cannot.

@@ -60,8 +60,8 @@ type Result struct {
 	Copied []string
 	// Recipe is nil unless the trials ran under one.
 	Recipe *RecipeOutcome
-	// Rare is the test's name, if the base fails it too seldom and has not been searched for a recipe.
-	Rare string
+	// NeedsRecipe says that the base fails a named test too seldom, and has not been searched for a recipe.
+	NeedsRecipe bool
 	// Printed is the output of the trial that the warning tells of, if the test did not run in it.
 	Printed string
 }
@@ -94,9 +94,7 @@ func (p *proof) result(interrupted bool) Result {
 		result.Recipe = p.recipeOutcome()
 	}
 	isRare := obstacle == BaseNeverFailed || obstacle == BudgetSpent && !evidence.isProvoked() && !interrupted
-	if isRare && p.target != nil && !p.hasReproduced {
-		result.Rare = p.typedName
-	}
+	result.NeedsRecipe = isRare && p.target != nil && !p.hasReproduced
 	if p.newTest != nil {
 		result.Copied = p.newTest.copied
 	}

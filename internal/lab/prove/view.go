@@ -5,7 +5,6 @@ import (
 	"github.com/flakeodds/flakeodds/internal/lab/trials"
 	"github.com/flakeodds/flakeodds/internal/output/doc"
 	"github.com/flakeodds/flakeodds/internal/output/view"
-	"github.com/flakeodds/flakeodds/internal/output/words"
 )
 
 // nextSteps says what to do about each obstacle. With none, the verdict's usual advice holds.
@@ -45,12 +44,11 @@ func (r Result) Document() doc.Document {
 }
 
 func (r Result) nextStep() string {
-	if r.Rare == "" {
+	if !r.NeedsRecipe {
 		return nextSteps[r.Obstacle]
 	}
-	command := words.Shell([]string{"flakeodds", "reproduce", r.Rare, "--out", "recipe.yml"})
-	return nextSteps[r.Obstacle] + " Or make it fail on demand: run " + words.Code(command) +
-		" on the code without the fix, and then prove it with `--recipe recipe.yml`."
+	return nextSteps[r.Obstacle] + " Or make it fail on demand: run " + view.ReproduceCommand(r.Verdict.Test) +
+		" on the old code, and give its recipe to `prove --recipe`."
 }
 
 // JSON adds the result's fields.

@@ -68,14 +68,5 @@ func (r Repository) copyPath(to *os.Root, path string) error {
 	return to.Symlink(target, path)
 }
 
-// FileAt returns the text of a file at a commit, or "" if the repository lacks either.
-func (r Repository) FileAt(ctx context.Context, commit, file string) string {
-	var text strings.Builder
-	if commit == "" || r.git.Stream(ctx, nil, &text, "cat-file", "blob", "--end-of-options", commit+":"+file) != nil {
-		return ""
-	}
-	return text.String()
-}
-
 // Commit returns the id of the commit that was checked out.
 func (c Checkout) Commit() string { return c.commit }
