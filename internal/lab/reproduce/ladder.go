@@ -309,6 +309,12 @@ func (s *searcher) tryRace(ctx context.Context, times int) error {
 // surveyed returns the test's sites and its uses of the clock and of randomness. It makes the survey only once.
 func (s *searcher) surveyed(ctx context.Context) (*adapter.Observation, error) {
 	const maxTries = 3
+	if s.survey != nil {
+		return s.survey, nil
+	}
+	defer s.enter(s.finding.Rungs[s.rung].Name)
+	s.enter(rungAlone)
+
 	for try := 1; s.survey == nil; try++ {
 		o, err := s.tryPlan(ctx, adapter.Plan{Treatment: s.control, Surveys: true}, 2*s.timeoutFor(s.control))
 		if err != nil {
