@@ -6,6 +6,7 @@ package recipe
 
 import (
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/flakeodds/flakeodds/analyzer"
@@ -20,8 +21,10 @@ type Recipe struct {
 	Cause        Cause `yaml:"cause"`
 	Treatment    `yaml:",inline"`
 	// PassesAfter is set for a test that fails by itself. It names the tests that must run first for it to pass.
-	PassesAfter []Test  `yaml:"passes-after,omitempty"`
-	Failure     Failure `yaml:"failure"`
+	PassesAfter []Test `yaml:"passes-after,omitempty"`
+	// PassesWithSeed is set for a test that fails with most seeds. It takes the place of each seed that the treatment has.
+	PassesWithSeed int     `yaml:"passes-with-seed,omitempty"`
+	Failure        Failure `yaml:"failure"`
 	// Commit is the one that was checked out when the recipe was found. With it, lines are followed as the code changes.
 	Commit string `yaml:"commit,omitempty"`
 }
@@ -32,7 +35,16 @@ func (r Recipe) Known() *analyzer.Test {
 }
 
 // Control returns how the test runs without the recipe, where it is expected to pass.
-func (r Recipe) Control() Treatment { return Treatment{After: r.PassesAfter, Timeout: r.Timeout} }
+func (r Recipe) Control() Treatment {
+	control := Treatment{After: r.PassesAfter, Timeout: r.Timeout}
+	if r.PassesWithSeed != 0 && r.RandomSeed != 0 {
+		control.RandomSeed = r.PassesWithSeed
+	}
+	if r.PassesWithSeed != 0 && r.Env[HashSeedVariable] != "" {
+		control.Env = map[string]string{HashSeedVariable: strconv.Itoa(r.PassesWithSeed)}
+	}
+	return control
+}
 
 // A Cause is the kind of thing that makes a test fail.
 type Cause string

@@ -2,6 +2,7 @@ package reproduce
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -67,6 +68,9 @@ func (s *searcher) confirmBestLead(ctx context.Context) error {
 // confirm makes fresh trials of a lead and of the control in turn. It returns errFound if the lead fails clearly more often.
 func (s *searcher) confirm(ctx context.Context, l *Lead, missesAllowed int) error {
 	const blockSize = 5
+	if err := s.findPassingSeed(ctx, l); err != nil && !errors.Is(err, errOutOfBudget) {
+		return err
+	}
 	wanted, done := s.startConfirming()
 	defer done()
 	searched := s.finding.Trials
@@ -92,8 +96,20 @@ func (s *searcher) confirm(ctx context.Context, l *Lead, missesAllowed int) erro
 		}
 	}
 
-	isClear := stats.Fisher(with.Failed, with.Trials(), without.Failed, without.Trials()) <= maxLuck
-	if with.Passed > missesAllowed || !isClear {
+	// A test that often fails by itself needs a longer plain arm to show the difference.
+	isClear := func() bool {
+		return stats.Fisher(with.Failed, with.Trials(), without.Failed, without.Trials()) <= maxLuck
+	}
+	if with.Trials() == wanted && with.Passed == 0 && !isClear() && !s.failsMostly() {
+		for without.Trials() < 3*wanted {
+			plain, err := s.tryControl(ctx, l)
+			if err != nil {
+				return err
+			}
+			without = without.Plus(tallyOf(plain.hasFailed()))
+		}
+	}
+	if with.Passed > missesAllowed || !isClear() {
 		return nil
 	}
 	return s.accept(l, with, without, searched)
@@ -101,7 +117,7 @@ func (s *searcher) confirm(ctx context.Context, l *Lead, missesAllowed int) erro
 
 // tryControl makes a trial of the arm that should pass.
 func (s *searcher) tryControl(ctx context.Context, l *Lead) (outcome, error) {
-	if l.failsAlone() {
+	if l.failsAlone() || l.Recipe.PassesWithSeed != 0 {
 		return s.try(ctx, l.Recipe.Control())
 	}
 	// A plain failure during a confirmation must not change what is sought, so it is only counted.

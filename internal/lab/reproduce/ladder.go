@@ -5,13 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/flakeodds/flakeodds/internal/lab/provoke/adapter"
 	"github.com/flakeodds/flakeodds/internal/lab/recipe"
 	"github.com/flakeodds/flakeodds/internal/lab/trials"
-	"github.com/flakeodds/flakeodds/internal/runner"
 	"github.com/flakeodds/flakeodds/internal/sys/process"
 )
 
@@ -57,7 +55,7 @@ func (s *searcher) ladder() []visit {
 
 	return []visit{
 		{rungConditions, len(s.Conditions) > 0, environment, s.tryConditions},
-		{rungFileOrder, canOrder, order, func(ctx context.Context) error { return s.weave(ctx, runner.ReachFile) }},
+		{rungFileOrder, canOrder, order, s.weaveFileBriefly},
 		{rungZones, true, environment, func(ctx context.Context) error { return s.tryEach(ctx, zones[:2]) }},
 		{rungCopies, true, load, func(ctx context.Context) error { return s.tryCopies(ctx, 1) }},
 		{rungPauses, process.CanPause, load, func(ctx context.Context) error { return s.tryPauses(ctx, 2) }},
@@ -73,6 +71,7 @@ func (s *searcher) ladder() []visit {
 		{rungZones, true, environment, func(ctx context.Context) error { return s.tryEach(ctx, zones[2:]) }},
 		{rungSeeds, canSeed, seed, func(ctx context.Context) error { return s.trySeeds(ctx, 30) }},
 		{rungClock, can.Clock, environment, func(ctx context.Context) error { return s.tryClock(ctx, 3, 8) }},
+		{rungFileOrder, canOrder, order, s.weaveFileAgain},
 		{rungSuiteOrder, canOrder, order, s.weaveSuite},
 		{rungShuffle, can.Shuffle && canOrder, slices.Concat(order, seed), s.tryShuffles},
 		{rungCopies, true, load, func(ctx context.Context) error { return s.tryCopies(ctx, 5) }},
@@ -95,8 +94,13 @@ func (s *searcher) climb(ctx context.Context) error {
 	}
 
 	for _, v := range s.ladder() {
+		if err := s.measurePlain(ctx); err != nil {
+			return err
+		}
 		suitsCause := s.Again == nil || slices.Contains(v.causes, s.Again.Cause)
-		if !v.isPossible || !suitsCause {
+		// No treatment can fail clearly more often than such a test does by itself, but a seed can be set against another.
+		isOutdone := s.failsMostly() && v.rung != rungSeeds
+		if !v.isPossible || !suitsCause || isOutdone {
 			continue
 		}
 		s.enter(v.rung)
@@ -127,7 +131,7 @@ func (s *searcher) enter(name string) {
 
 // start runs the test alone until it has passed. If it never does, it may need another test before it.
 func (s *searcher) start(ctx context.Context) error {
-	const maxFailures = 8
+	const failuresBeforeOrder, maxFailures = 8, 20
 	var last outcome
 	for s.plain.Passed == 0 && s.plain.Failed < maxFailures {
 		var err error
@@ -138,7 +142,7 @@ func (s *searcher) start(ctx context.Context) error {
 			return trials.WithOutput(fmt.Errorf("the test did not run: %s", last.Why), last.Stdout+last.Stderr)
 		}
 
-		if s.plain.Failed == maxFailures && s.tester.Abilities().Order && s.Again == nil {
+		if s.plain.Failed == failuresBeforeOrder && s.tester.Abilities().Order && s.Again == nil {
 			if err := s.findWhatItNeeds(ctx, last); err != nil {
 				return err
 			}
@@ -246,47 +250,6 @@ func (s *searcher) tryPauses(ctx context.Context, times int) error {
 		treatments = append(treatments, recipe.Treatment{Pauses: recipe.Pauses{For: lengths[i%len(lengths)], Every: every}})
 	}
 	return s.tryEach(ctx, treatments)
-}
-
-// trySeeds fixes both seeds at once. Shrinking then drops the one that does not matter.
-func (s *searcher) trySeeds(ctx context.Context, times int) error {
-	can := s.tester.Abilities()
-	seen, err := s.surveyed(ctx)
-	if err != nil {
-		return err
-	}
-	usesRandom := can.RandomSeed && seen.UsesRandom
-	if !usesRandom && !can.HashSeed {
-		return nil
-	}
-
-	for range times {
-		s.seedsTried++
-		var t recipe.Treatment
-		if can.HashSeed {
-			t.Env = map[string]string{recipe.HashSeedVariable: strconv.Itoa(s.seedsTried)}
-		}
-		if usesRandom {
-			t.RandomSeed = s.seedsTried
-		}
-		if err := s.tryEach(ctx, []recipe.Treatment{t}); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// tryRareSeeds goes on only where there is a sign that seeds matter, since every Python test has a hash seed.
-func (s *searcher) tryRareSeeds(ctx context.Context) error {
-	const forAnyTest, withASign = 30, 200
-	seen, err := s.surveyed(ctx)
-	if err != nil {
-		return err
-	}
-	if seen.UsesRandom && s.Again == nil {
-		return s.trySeeds(ctx, withASign)
-	}
-	return s.trySeeds(ctx, forAnyTest)
 }
 
 // tryClock lets midnight pass after each of some readings. Midnight is a second's boundary too, and shrinking tells them apart.

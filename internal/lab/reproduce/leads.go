@@ -28,7 +28,7 @@ func (s *searcher) noteLead(t recipe.Treatment, o outcome) *Lead {
 		return matching
 	}
 
-	lead := &Lead{Recipe: s.recipeOf(t, o.failure), Tally: o.Tally(), hasHung: o.TimedOut}
+	lead := &Lead{Recipe: s.recipeOf(t, o.failure), Tally: o.Tally(), hasHung: o.TimedOut, rung: s.finding.Rungs[s.rung].Name}
 	if lead.isPlain() {
 		lead.Tally.Passed = s.plain.Passed
 	}
@@ -71,6 +71,7 @@ func (s *searcher) shouldDefer(l *Lead) bool {
 func (s *searcher) pursueDeferred(ctx context.Context) error {
 	for _, lead := range slices.Clone(s.leads) {
 		if !lead.isPursued {
+			s.enter(lead.rung)
 			if err := s.pursue(ctx, lead); err != nil {
 				return err
 			}
@@ -89,22 +90,33 @@ func (s *searcher) pursue(ctx context.Context, l *Lead) error {
 		}
 		l.add(o)
 		if !o.isLike(l.Recipe.Failure) {
+			s.falseLeads++
 			return s.measurePlain(ctx)
 		}
 	}
 	return s.shrinkAndConfirm(ctx, l)
 }
 
-// measurePlain makes a few plain trials after a lead has come to nothing, since the test may simply fail by itself.
+// measurePlain makes a few plain trials once there is a sign that the test fails by itself, to learn how often.
 func (s *searcher) measurePlain(ctx context.Context) error {
-	const enough = 10
-	if s.plain.Trials() >= enough || s.plain.Failed == 0 && len(s.leads) < 2 {
-		return nil
-	}
-	rung := s.finding.Rungs[s.rung].Name
+	const toLook, toMeasure = 4, 12
+	hasSign := func() bool { return s.plain.Failed > 0 || s.falseLeads > 1 && s.plain.Trials() < toLook }
+	defer s.enter(s.finding.Rungs[s.rung].Name)
 	s.enter(rungAlone)
-	defer s.enter(rung)
-	return s.repeatAlone(ctx, 3)
+	for hasSign() && s.plain.Trials() < toMeasure {
+		if _, err := s.tryPlain(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// failsOften reports whether the test fails a third of the time by itself, and failsMostly whether it does three times in four.
+func (s *searcher) failsOften() bool {
+	return s.plain.Failed > 0 && 3*s.plain.Failed >= s.plain.Trials()
+}
+func (s *searcher) failsMostly() bool {
+	return s.plain.Failed > 0 && 4*s.plain.Failed > 3*s.plain.Trials()
 }
 
 // streak returns how many failures in a row make a lead worth shrinking. A test that often fails by itself needs more.

@@ -81,29 +81,43 @@ func (s *searcher) weaveSuiteIfSequential(ctx context.Context) error {
 	return s.weaveSuite(ctx)
 }
 
-func (s *searcher) weaveSuite(ctx context.Context) error {
-	if s.hasWovenSuite {
-		return nil
-	}
-	s.hasWovenSuite = true
-	return s.weave(ctx, runner.ReachSuite)
+// weaveFileBriefly leaves a slow file for later, since the rungs above it are then cheaper.
+func (s *searcher) weaveFileBriefly(ctx context.Context) error {
+	const brief = 15 * time.Second
+	return s.weave(ctx, runner.ReachFile, brief)
 }
 
+func (s *searcher) weaveFileAgain(ctx context.Context) error {
+	return s.weave(ctx, runner.ReachFile, 0)
+}
+
+func (s *searcher) weaveSuite(ctx context.Context) error { return s.weave(ctx, runner.ReachSuite, 0) }
+
 // weave runs the test twice, and then again after each of the others. What ran just before its first failure is the suspect.
-func (s *searcher) weave(ctx context.Context, reach runner.Reach) error {
+// A limit above 0 cuts the run short, and leaves the reach for a later visit.
+func (s *searcher) weave(ctx context.Context, reach runner.Reach, limit time.Duration) error {
+	if s.hasWoven[reach] {
+		return nil
+	}
 	others, err := s.othersAt(ctx, reach)
 	if err != nil || len(others) == 0 && reach == runner.ReachSuite {
 		return err
 	}
+	s.maxTimeForOthers = limit
 	o, _, err := s.tryAfter(ctx, s.woven(others, reach))
+	s.maxTimeForOthers = 0
 	if err != nil {
 		return err
 	}
+	s.hasWoven[reach] = true
 
 	if failedAt := s.firstOwnFailure(o); failedAt >= 0 {
 		return s.blame(ctx, o.Seen.Tries, failedAt, others)
 	}
 	switch {
+	case o.TimedOut && limit > 0:
+		s.hasWoven[reach] = false
+		return nil
 	case o.TimedOut:
 		return fmt.Errorf("the other tests did not end within %s", o.Elapsed().Round(time.Second))
 	case o.Outcome == trials.Void && (!o.MissedTreatment || len(o.Seen.Tries) < len(others)/2):
@@ -176,6 +190,13 @@ func (s *searcher) blame(ctx context.Context, tries []adapter.Try, failedAt int,
 		}
 	}
 
+	// A failure with nothing before it is most likely one that comes by itself.
+	if failedAt == 0 {
+		s.falseLeads += 2
+		if err := s.measurePlain(ctx); err != nil || s.plain.Failed > 0 {
+			return err
+		}
+	}
 	if err := s.blameList(ctx, recent); err != nil {
 		return err
 	}
@@ -350,14 +371,18 @@ func (s *searcher) findWhatItNeeds(ctx context.Context, alone outcome) error {
 
 // tryShuffles finds what a weave cannot: two tests that do harm only together, or tests that run in parallel with this one.
 func (s *searcher) tryShuffles(ctx context.Context) error {
-	const shuffles = 5
 	others, err := s.othersAt(ctx, runner.ReachFile)
 	if err != nil || len(others) == 0 {
 		return err
 	}
+	shuffles := 5
+	mustFinish := s.Again != nil && s.Again.Shuffle != 0
+	if mustFinish {
+		shuffles = seedsPerSeed * seedNumber(s.Again.Treatment)
+	}
 
 	started := time.Now()
-	for seed := 1; seed <= shuffles && time.Since(started) < s.timeLeft()/4; seed++ {
+	for seed := 1; seed <= shuffles && (mustFinish || time.Since(started) < s.timeLeft()/4); seed++ {
 		t := recipe.Treatment{Shuffle: seed}
 		o, err := s.try(ctx, t)
 		if err != nil {

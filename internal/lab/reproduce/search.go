@@ -75,6 +75,8 @@ type Lead struct {
 	// Tally counts only the failures that are like the recipe's.
 	Tally analyzer.Tally
 
+	// rung names the rung on which it was found.
+	rung string
 	// hasHung says that the failure was ended by our own time limit.
 	hasHung bool
 	// isPursued says that the lead has been tried again.
@@ -127,11 +129,14 @@ type searcher struct {
 	// timeOf holds how long each other test has taken, and endsRuns those that hang or crash.
 	timeOf   map[analyzer.TestID]time.Duration
 	endsRuns map[analyzer.TestID]bool
-	// hasWovenSuite says that the costliest visit has been made.
-	hasWovenSuite bool
+	// maxTimeForOthers, if set, limits the tests that run first. hasWoven says which reaches have had their whole weave.
+	maxTimeForOthers time.Duration
+	hasWoven         map[runner.Reach]bool
 	// survey is nil until the test's sites have been asked for.
 	survey *adapter.Observation
 	leads  []*Lead
+	// falseLeads counts the leads that passed when they were tried again.
+	falseLeads int
 	// seedsTried is how many seeds have been used, and sweep holds the delays that are still to be tried.
 	seedsTried   int
 	sweep        []step
@@ -166,6 +171,7 @@ func (o Search) run(ctx context.Context, t tester, read func(string) string) (Fi
 		read:         read,
 		random:       rand.New(rand.NewPCG(1, 0)),
 		cases:        1,
+		hasWoven:     map[runner.Reach]bool{},
 		timeOf:       map[analyzer.TestID]time.Duration{},
 		endsRuns:     map[analyzer.TestID]bool{},
 		delayedSites: map[recipe.Site]bool{},

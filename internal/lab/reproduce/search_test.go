@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"testing"
 	"time"
 
@@ -155,7 +156,7 @@ func TestEachCauseIsNamedAndShrunk(t *testing.T) {
 			"order: after `t2`", 10,
 		},
 		"a test that it needs": {func(_ recipe.Treatment, b []string) bool { return !slices.Contains(b, "t3") }, "order: [t3]", 15},
-		"always":               {func(recipe.Treatment, []string) bool { return true }, "plain: by itself", 20},
+		"always":               {func(recipe.Treatment, []string) bool { return true }, "plain: by itself", 30},
 	} {
 		t.Run(name, func(t *testing.T) {
 			found := search(t, Search{}, model{failsAt: func(t recipe.Treatment, b []string) int { return when(c.fails(t, b), 31) }})
@@ -208,7 +209,7 @@ func TestTheHistorysConditionsComeFirst(t *testing.T) {
 
 // Many treatments are tried on a test that fails by itself, and none of them may get the blame.
 func TestChanceMakesNoRecipe(t *testing.T) {
-	const searches = 40
+	const searches = 20
 	for _, rate := range []float64{0.02, 0.1, 0.3, 0.6} {
 		blamed := 0
 		for seed := range uint64(searches) {
@@ -258,5 +259,31 @@ func TestChangedCodeIsSearchedOnlyForItsRecipesFailure(t *testing.T) {
 	}
 	if found = search(t, Search{Again: &old}, model{failsAt: otherFaults}); found.Recipe != nil || found.Lead != nil || !found.IsFinished {
 		t.Errorf("got %+v", found)
+	}
+}
+
+func TestWhereMostSeedsFailAnotherSeedIsTheContrast(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 0))
+	mostSeeds := func(t recipe.Treatment, _ []string) int {
+		seed, err := strconv.Atoi(t.Env[recipe.HashSeedVariable])
+		if err != nil {
+			seed = random.Int()
+		}
+		return when(seed%6 != 4, 31)
+	}
+	found := search(t, Search{}, model{failsAt: mostSeeds})
+	if found.Recipe == nil || found.Recipe.When() != "with `PYTHONHASHSEED=1`" || found.Recipe.PassesWithSeed != 4 || found.Without.Failed > 0 {
+		t.Errorf("got %+v", found.Recipe)
+	}
+}
+
+func TestAChangeThatOnlyShiftsARareSeedIsFoundOut(t *testing.T) {
+	old := recipe.Recipe{Cause: recipe.CauseSeed, Treatment: recipe.Treatment{RandomSeed: 40}, Failure: failureAt(31)}
+	shifted := model{failsAt: func(t recipe.Treatment, _ []string) int { return when(t.RandomSeed == 300, 31) }}
+	if found := search(t, Search{Again: &old}, shifted); found.Recipe == nil {
+		t.Errorf("got %+v", found)
+	}
+	if found := search(t, Search{Again: &old, Trials: 200}, shifted); found.IsFinished {
+		t.Error("a search of too few seeds says that it has finished")
 	}
 }

@@ -1,6 +1,7 @@
 package reproduce
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/flakeodds/flakeodds/internal/lab/provoke/adapter"
@@ -70,5 +71,5 @@ func (s *searcher) timeForOthers(tests []recipe.Test) time.Duration {
 			sum += 2 * s.plainTime
 		}
 	}
-	return min(sum, max(minShare, s.timeLeft()/3))
+	return min(sum, cmp.Or(s.maxTimeForOthers, max(minShare, s.timeLeft()/3)))
 }

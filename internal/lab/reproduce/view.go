@@ -63,6 +63,8 @@ func (r Result) counts() string {
 		return with + ". Nothing that was tried made it fail clearly more often."
 	case len(r.Recipe.After) == 0 && len(r.Recipe.PassesAfter) > 0:
 		return with + ", and " + fraction(r.Without) + " after " + recipe.ListTests(r.Recipe.PassesAfter) + "."
+	case r.Recipe.PassesWithSeed != 0:
+		return fmt.Sprintf("%s, and %s with the seed %d.", with, fraction(r.Without), r.Recipe.PassesWithSeed)
 	default:
 		return with + ", and " + fraction(r.Without) + " without."
 	}

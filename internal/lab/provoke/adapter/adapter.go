@@ -79,8 +79,10 @@ type Try struct {
 
 // IsOf reports whether the try is of a test itself, of one of its cases or subtests, or of its parent.
 func (t Try) IsOf(test recipe.Test) bool {
+	// In other languages, these marks may stand in any title.
 	holds := func(outer, inner string) bool {
-		return strings.HasPrefix(inner, outer+"/") || strings.HasPrefix(inner, outer+"[")
+		isSubtest := strings.HasSuffix(test.File, ".go") && strings.HasPrefix(inner, outer+"/")
+		return isSubtest || strings.HasSuffix(test.File, ".py") && strings.HasPrefix(inner, outer+"[")
 	}
 	isRelated := holds(test.Name, t.Test.Name) || holds(t.Test.Name, test.Name)
 	return t.Test.Is(test) || isRelated && t.Test.Class == test.Class
