@@ -153,7 +153,6 @@ func (s *searcher) confirmPlain(ctx context.Context, l *Lead) error {
 		}
 		l.add(o)
 		with = with.Plus(tallyOf(o.isLike(l.Recipe.Failure)))
-		s.finding.NeverPassed = s.finding.NeverPassed && o.hasFailed()
 	}
 
 	if with.Failed < minFailures {

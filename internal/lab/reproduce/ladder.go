@@ -89,7 +89,7 @@ func (s *searcher) ladder() []visit {
 // climb makes the visits in turn. It returns nil if it got to the top with no recipe.
 func (s *searcher) climb(ctx context.Context) error {
 	s.enter(rungAlone)
-	if err := s.start(ctx); err != nil || s.finding.NeverPassed {
+	if err := s.start(ctx); err != nil || !s.hasPassed {
 		return err
 	}
 
@@ -149,7 +149,6 @@ func (s *searcher) start(ctx context.Context) error {
 			s.enter(rungAlone)
 		}
 	}
-	s.finding.NeverPassed = s.plain.Passed == 0
 	return nil
 }
 
@@ -191,7 +190,7 @@ func (s *searcher) repeatAlone(ctx context.Context, times int) error {
 // waitForRareFailure repeats a test that has not failed at all, for as long as that is cheap.
 func (s *searcher) waitForRareFailure(ctx context.Context) error {
 	const maxTrials, maxTime = 300, 30 * time.Second
-	times := min(maxTrials, int(maxTime/s.plainTime), s.Trials-s.finding.Trials)
+	times := min(maxTrials, int(maxTime/max(time.Millisecond, s.plainTime)), s.Trials-s.finding.Trials)
 	for i := 0; i < times && len(s.leads) == 0 && s.timeLeft() > 2*s.plainTime; i++ {
 		if _, err := s.tryPlain(ctx); err != nil {
 			return err

@@ -123,6 +123,8 @@ type searcher struct {
 	// plain counts the trials of the control, and plainTime is how long the quickest of them took.
 	plain     analyzer.Tally
 	plainTime time.Duration
+	// hasPassed says that some trial has passed, under any treatment.
+	hasPassed bool
 	// ownTime is how long one case of the test takes, without the start of its runner. It is 0 if that is unknown.
 	ownTime time.Duration
 	cases   int
@@ -195,6 +197,7 @@ func (o Search) run(ctx context.Context, t tester, read func(string) string) (Fi
 	}
 
 	s.finding.IsFinished = s.finding.IsFinished && ctx.Err() == nil
+	s.finding.NeverPassed = !s.hasPassed && s.plain.Failed > 0
 	s.finding.SitesTried = len(s.delayedSites)
 	if s.finding.Recipe == nil {
 		s.finding.Lead = s.bestLead(func(*Lead) bool { return true })
@@ -246,6 +249,7 @@ func (s *searcher) tryPlan(ctx context.Context, plan adapter.Plan, timeout time.
 // count adds a trial to the totals of the search, and shows the progress.
 func (s *searcher) count(plan adapter.Plan, o outcome) {
 	s.finding.Trials++
+	s.hasPassed = s.hasPassed || o.Outcome == trials.Passed
 	if !s.isConfirming {
 		rung := &s.finding.Rungs[s.rung]
 		rung.Trials++

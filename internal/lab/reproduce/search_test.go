@@ -273,7 +273,7 @@ func TestWhereMostSeedsFailAnotherSeedIsTheContrast(t *testing.T) {
 	}
 	found := search(t, Search{}, model{failsAt: mostSeeds})
 	if found.Recipe == nil || found.Recipe.When() != "with `PYTHONHASHSEED=1`" || found.Recipe.PassesWithSeed != 4 || found.Without.Failed > 0 {
-		t.Errorf("got %+v", found.Recipe)
+		t.Errorf("got %+v", found)
 	}
 }
 
