@@ -57,7 +57,10 @@ func (s *searcher) whoEnded(o outcome, planned []recipe.Test) (recipe.Test, bool
 	if o.Exit == 0 || len(tries) == 0 || len(tries) > len(planned) {
 		return recipe.Test{}, false
 	}
-	culprit := planned[len(tries)]
+	culprit := s.tester.Test()
+	if len(tries) < len(planned) {
+		culprit = planned[len(tries)]
+	}
 	if last := tries[len(tries)-1]; last.Status == runner.StatusFailed && s.tester.Abilities().Shuffle {
 		// Go's output shows which test was running.
 		culprit = last.Test
