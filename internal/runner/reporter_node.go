@@ -28,5 +28,13 @@ var nodeReporter = &Reporter{
 		"results.cjs": nodeResults,
 		"jest.cjs":    jestHelper,
 		"vitest.mjs":  vitestHelper,
+
+		"node_modules/vitest.mjs": VitestLoader("../vitest.mjs"),
 	},
+}
+
+// VitestLoader returns the text of a module that stands for one of our reporters, and belongs in a folder named node_modules.
+// Vitest lets Node load such a module. It gives any other to vite, which from version 6 refuses a file outside the project.
+func VitestLoader(reporter string) string {
+	return "export { default } from " + strconv.Quote(reporter) + ";\n"
 }

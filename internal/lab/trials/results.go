@@ -96,11 +96,12 @@ const helpersFolder = "helpers"
 func (s *Series) helpersDir() string { return filepath.Join(s.scratch, helpersFolder) }
 
 func writeHelpers(dir string) error {
-	if err := os.Mkdir(dir, 0o755); err != nil {
-		return err
-	}
 	for name, text := range runner.Helpers() {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644); err != nil {
+		file := filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
+			return err
+		}
+		if err := os.WriteFile(file, []byte(text), 0o644); err != nil {
 			return err
 		}
 	}

@@ -35,7 +35,7 @@ function askJest() {
 }
 
 function askVitest() {
-  const ours = `--reporter=${path.join(__dirname, 'vitest.mjs')}`;
+  const ours = `--reporter=${path.join(__dirname, 'node_modules', 'vitest.mjs')}`;
   if (hasOption('--reporter')) {
     addOptions(ours);
   } else if (!hasReports) {

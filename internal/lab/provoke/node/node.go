@@ -19,6 +19,9 @@ import (
 //go:embed helpers
 var helpers embed.FS
 
+// vitestLoader is the name among the helpers under which vitest is given order-vitest.mjs.
+const vitestLoader = "node_modules/order-vitest.mjs"
+
 // An Adapter applies treatments to one test of one of Node's runners.
 type Adapter struct {
 	adapter.Subject
@@ -26,7 +29,15 @@ type Adapter struct {
 
 // New returns the adapter for a subject, and writes the helpers to the subject's scratch folder.
 func New(s adapter.Subject) (adapter.Adapter, error) {
-	return &Adapter{Subject: s}, os.CopyFS(s.Scratch, helpers)
+	a := &Adapter{Subject: s}
+	if err := os.CopyFS(s.Scratch, helpers); err != nil {
+		return nil, err
+	}
+	loader := a.helper(vitestLoader)
+	if err := os.Mkdir(filepath.Dir(loader), 0o755); err != nil {
+		return nil, err
+	}
+	return a, os.WriteFile(loader, []byte(runner.VitestLoader("../order-vitest.mjs")), 0o644)
 }
 
 // helper returns the absolute path of one of the helpers.

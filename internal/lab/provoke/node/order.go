@@ -51,7 +51,7 @@ func (a *Adapter) orderedLaunch(_ context.Context, plan adapter.Plan) (runner.La
 // withOrderHelper has a launch load the helper that orders the runner's tests.
 func (a *Adapter) withOrderHelper(launch runner.Launch) runner.Launch {
 	if a.isRunBy("vitest") {
-		launch.Args = append(launch.Args, "--reporter=default", "--reporter="+a.helper("order-vitest.mjs"))
+		launch.Args = append(launch.Args, "--reporter=default", "--reporter="+a.helper(vitestLoader))
 		return launch
 	}
 
