@@ -162,6 +162,8 @@ type Boundary string
 const (
 	Second   Boundary = "second"
 	Midnight Boundary = "midnight"
+	// FarSecond ends an ordinary second of tomorrow. It is the control for Midnight, and no recipe's file has it.
+	FarSecond Boundary = "far-second"
 )
 
 // A Delay holds a site up.

@@ -195,6 +195,26 @@ func TestOnlyTheRecordedFailureCounts(t *testing.T) {
 	}
 }
 
+func TestAMovedClockIsNotTakenForMidnight(t *testing.T) {
+	readsFileTimes := func(t recipe.Treatment, _ []string) int {
+		return when(t.Clock.Crosses == recipe.Midnight || t.Clock.Crosses == recipe.FarSecond, 31)
+	}
+	if found := search(t, Search{}, model{failsAt: readsFileTimes}); found.Recipe != nil || found.Lead != nil {
+		t.Errorf("got %+v", found)
+	}
+}
+
+func TestATestThatHangsAfterAllTheOthersBlamesNoneOfThem(t *testing.T) {
+	other := recipe.Test{Name: "other"}
+	var hung outcome
+	hung.Exit = -1
+	hung.Seen.Tries = []adapter.Try{{Test: other, Status: runner.StatusPassed}}
+	s := searcher{tester: model{}}
+	if culprit, wasEnded := s.whoEnded(hung, []recipe.Test{other}); wasEnded {
+		t.Errorf("%s was blamed", culprit.Name)
+	}
+}
+
 func TestTheHistorysConditionsComeFirst(t *testing.T) {
 	recorded := Recorded{Conditions: analyzer.Conditions{"POOL": "1", "os": "linux", "parallel": "8", "NODE_OPTIONS": "x"}}
 	m := model{failsAt: func(t recipe.Treatment, _ []string) int { return when(t.Env["POOL"] == "1", 31) }}

@@ -38,6 +38,10 @@ func (s *searcher) shrinkAndConfirm(ctx context.Context, l *Lead) error {
 		return err
 	}
 
+	if err := s.checkClockMayMove(ctx, smallest, l); err != nil {
+		return err
+	}
+
 	candidates := []recipe.Treatment{smallest}
 	if longer := nextOnScale(smallest.LongestDelay()); longer < reduced.LongestDelay() {
 		candidates = append(candidates, withDelay(reduced, longer))
@@ -58,6 +62,24 @@ func (s *searcher) shrinkAndConfirm(ctx context.Context, l *Lead) error {
 		}
 	}
 	return nil
+}
+
+// errClockMoved ends the clock's rung. It completes the phrase "and then".
+var errClockMoved = errors.New("it was seen to fail whenever its clock is moved, as a test does that reads the times of files, so midnight is not to blame")
+
+// checkClockMayMove drops a lead that blames midnight, if the test fails as well at an ordinary time of another day.
+// Only the test's own clock is moved, and it then disagrees with the file system and with other processes.
+func (s *searcher) checkClockMayMove(ctx context.Context, t recipe.Treatment, l *Lead) error {
+	if t.Clock.Crosses != recipe.Midnight {
+		return nil
+	}
+	t.Clock.Crosses = recipe.FarSecond
+	fails, err := s.keepsFailing(ctx, t, l.Recipe.Failure)
+	if err != nil || !fails {
+		return err
+	}
+	s.leads = slices.DeleteFunc(s.leads, func(other *Lead) bool { return other.Recipe.Clock.Crosses == recipe.Midnight })
+	return errClockMoved
 }
 
 // keepsFailing reports whether a treatment gives a failure several times in a row.

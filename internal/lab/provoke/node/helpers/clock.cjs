@@ -22,7 +22,10 @@ let timerDueAt = Infinity;
 
 function nextBoundary() {
   const date = new RealDate();
-  return plan.clock_crosses === 'midnight' ? date.setHours(24, 0, 0, 0) : date.setMilliseconds(1000);
+  if (plan.clock_crosses === 'second') {
+    return date.setMilliseconds(1000);
+  }
+  return plan.clock_crosses === 'midnight' ? date.setHours(24, 0, 0, 0) : date.setHours(24 + 11, 22, 33, 0);
 }
 
 /**

@@ -13,7 +13,7 @@ const path = require('node:path');
  * @typedef {Test & {status: string, failure: string, ms: number}} Try
  * @typedef {{
  *   roots: string[], notes: string, test: Test, after: Test[], surveys: boolean, random_seed: number,
- *   clock_crosses: '' | 'second' | 'midnight', clock_after_reading: number, delays: Delay[]
+ *   clock_crosses: '' | 'second' | 'midnight' | 'far-second', clock_after_reading: number, delays: Delay[]
  * }} Plan
  * @typedef {{site?: Site, try?: Try, clock_readings?: number, uses_random?: boolean, file_start?: string[]}} Note
  */

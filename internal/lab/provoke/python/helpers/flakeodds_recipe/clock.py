@@ -86,7 +86,8 @@ class Clock(Part):
         if self._crosses == "second":
             return (seconds + 1) * SECOND
         today = self._localtime(seconds)
-        return int(self._mktime((today.tm_year, today.tm_mon, today.tm_mday + 1, 0, 0, 0, 0, 0, -1))) * SECOND
+        hour, minute, second = (0, 0, 0) if self._crosses == "midnight" else (11, 22, 33)
+        return int(self._mktime((today.tm_year, today.tm_mon, today.tm_mday + 1, hour, minute, second, 0, 0, -1))) * SECOND
 
     def _is_for_project(self, frame: FrameType | None) -> bool:
         """Report whether the project has made a call, by itself or through a library such as Django."""
