@@ -94,7 +94,7 @@ func (b *Bisection) UseRecord(record []Count) {
 	}
 	best := slices.Max(fits)
 	for node := range fits {
-		fits[node] = b.weights[node] * math.Exp(fits[node]-best)
+		fits[node] = b.weights[node] * math.Exp(fits[node]-best) * chanceOfRise(without(total, after[node]), after[node])
 	}
 	normalize(fits)
 
@@ -257,6 +257,14 @@ func without(whole, part Count) Count {
 }
 
 func expectedRate(c Count) float64 { return (c.Failed + ratePrior) / (c.Trials + 2*ratePrior) }
+
+// chanceOfRise returns about how likely it is that the rate behind some later trials is above that behind earlier ones.
+// A search is for the commit that brought a flake in, so a record in which the rate falls at a node speaks against that node.
+func chanceOfRise(before, after Count) float64 {
+	variance := func(c Count) float64 { return expectedRate(c) * (1 - expectedRate(c)) / (c.Trials + 2*ratePrior + 1) }
+	z := (expectedRate(after) - expectedRate(before)) / math.Sqrt(variance(before)+variance(after))
+	return math.Erfc(-z/math.Sqrt2) / 2
+}
 
 // logEvidence is the logarithm of the chance of some trials at one unknown rate, but for a constant.
 func logEvidence(c Count) float64 {

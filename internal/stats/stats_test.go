@@ -163,3 +163,14 @@ func TestMedian(t *testing.T) {
 		}
 	}
 }
+
+func TestARecordInWhichTheRateFallsDoesNotBlameThatNode(t *testing.T) {
+	parents := [][]int{nil, {0}, {1}, {2}}
+	clean := stats.Count{Trials: 5}
+	flaky := stats.Count{Failed: 3, Trials: 5}
+	b := stats.NewBisection(parents)
+	b.UseRecord([]stats.Count{clean, flaky, flaky, clean})
+	if rise, fall := b.Probability(1), b.Probability(3); rise < 2*fall {
+		t.Errorf("the rise has a probability of %v, and the fall of %v", rise, fall)
+	}
+}
