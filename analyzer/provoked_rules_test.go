@@ -31,9 +31,9 @@ func (s *story) proveOn(head string) *story {
 	return s.provoke(s.head(1, head), delayed(""), "FFFFF", "PPPPP")
 }
 
-// reserveOn adds a proof with a reservation, whose head holds one skip in place of its passes.
-func (s *story) reserveOn(head, reservation string) *story {
-	return s.provoke(s.head(1, head), delayed(reservation), "FFFFF", "S")
+// reserve adds a proof of the commit "a" with a reservation, whose head holds one skip in place of its passes.
+func (s *story) reserve(reservation string) *story {
+	return s.provoke(s.head(1, "a"), delayed(reservation), "FFFFF", "S")
 }
 
 func failedOnce() *story { return failedOnceWith("timed out") }
@@ -73,7 +73,7 @@ func TestAReservedProofLeavesTheClaimUnproven(t *testing.T) {
 		}
 	}
 
-	later := failedOnce().reserveOn("a", "from-a-later-release").verdict()
+	later := failedOnce().reserve("from-a-later-release").verdict()
 	equal(t, "an unknown reservation", codes(later), analyzer.CaveatSearchUnfinished)
 
 	samples := analyzer.Samples{Before: count(5, 5), After: count(0, 5), Paired: true, Provocation: delayed("site-gone")}
@@ -81,17 +81,17 @@ func TestAReservedProofLeavesTheClaimUnproven(t *testing.T) {
 }
 
 func TestOrdinaryPassesStillProveAWiderMargin(t *testing.T) {
-	v := failed24Of200().reserveOn("a", "margin-widened").pull("a", times(26, "P")).verdict()
+	v := failed24Of200().reserve("margin-widened").pull("a", times(26, "P")).verdict()
 	equal(t, "outcome", v.Outcome, analyzer.Fixed)
 	equal(t, "it rests on provoked trials", v.Provoked, false)
 	equal(t, "caveats", codes(v), "margin-widened")
 }
 
 func TestAWiderMarginOverrulesACleanProofOfTheSameCommit(t *testing.T) {
-	equal(t, "clean last", failedOnce().reserveOn("a", "margin-widened").proveOn("a").verdict().Outcome, analyzer.Unproven)
-	equal(t, "clean first", failedOnce().proveOn("a").reserveOn("a", "margin-widened").verdict().Outcome, analyzer.Unproven)
+	equal(t, "clean last", failedOnce().reserve("margin-widened").proveOn("a").verdict().Outcome, analyzer.Unproven)
+	equal(t, "clean first", failedOnce().proveOn("a").reserve("margin-widened").verdict().Outcome, analyzer.Unproven)
 
-	finished := failedOnce().reserveOn("a", "search-unfinished").proveOn("a").verdict()
+	finished := failedOnce().reserve("search-unfinished").proveOn("a").verdict()
 	equal(t, "a proof that finished the second time", finished.Outcome, analyzer.Fixed)
 	equal(t, "its caveats", codes(finished), "")
 }
@@ -101,7 +101,7 @@ func TestAProvokedProofHoldsForOneCommit(t *testing.T) {
 	equal(t, "outcome after a push", pushed.Outcome, analyzer.NoBaseline)
 	equal(t, "its caveats", codes(pushed), "earlier-proof one-failure")
 
-	s := failedOnce().reserveOn("a", "margin-widened").pull("b", "P")
+	s := failedOnce().reserve("margin-widened").pull("b", "P")
 	equal(t, "caveats after a push", codes(s.verdict()), "margin-widened one-failure")
 	equal(t, "outcome of the better fix", s.proveOn("b").verdict().Outcome, analyzer.Fixed)
 	equal(t, "its caveats", codes(s.verdict()), "")
@@ -144,7 +144,7 @@ func TestAProvokedProofAfterTheMerge(t *testing.T) {
 	equal(t, "the failures that it ended", summary.Course.Fix.Before, analyzer.Tally{Passed: 270, Failed: 1})
 	equal(t, "a later failure is a recurrence", s.main("F P").verdict().Recurrence, true)
 
-	widened := failedOnce().reserveOn("a", "margin-widened").claim().merge().main("P")
+	widened := failedOnce().reserve("margin-widened").claim().merge().main("P")
 	equal(t, "outcome of a wider margin", widened.verdict().Outcome, analyzer.Unproven)
 	equal(t, "its status", widened.summary().Status, analyzer.StatusSuspect)
 	equal(t, "it lapses", widened.days(100).main("P").countConclusions(analyzer.EventWithdraw), 1)

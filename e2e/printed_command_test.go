@@ -49,7 +49,7 @@ type plantedFlake struct {
 	said map[string]string
 	// fix mends the flake. longerWait, from the files below longer/, only waits longer.
 	fix, longerWait map[string]string
-	env                       []string
+	env             []string
 	// moreFlags is added to the printed command, and starts with a space.
 	moreFlags string
 }

@@ -156,7 +156,8 @@ func (p *proof) save(found recipe.Recipe, name, commit string) (path string, err
 func (p *proof) searchHead(ctx context.Context) error {
 	r := p.recipe
 	r.reservation = analyzer.CaveatSearchUnfinished
-	if ctx.Err() != nil || p.series.IsOutOfTime() {
+	isOver := ctx.Err() != nil || p.series.IsOutOfTime()
+	if isOver {
 		return nil
 	}
 

@@ -3,6 +3,7 @@ package prove
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/flakeodds/flakeodds/analyzer"
@@ -97,13 +98,12 @@ func (r *recipeProof) survey(ctx context.Context, side int, of recipe.Recipe) ([
 	if err != nil {
 		return nil, err
 	}
-	defer session.End()
 
 	r.sites[side] = []recipe.Site{}
 	for range maxTries {
 		attempt, err := session.Try(ctx, adapter.Plan{Treatment: of.Control(), Surveys: true}, maxUntimedTrial)
 		if err != nil {
-			return nil, err
+			return nil, errors.Join(err, session.End())
 		}
 		r.sites[side] = append(r.sites[side], attempt.Seen.Sites...)
 		// A test that fails may not get to all its sites.
@@ -111,7 +111,7 @@ func (r *recipeProof) survey(ctx context.Context, side int, of recipe.Recipe) ([
 			break
 		}
 	}
-	return r.sites[side], nil
+	return r.sites[side], session.End()
 }
 
 // survives reports whether a site of the base has a counterpart among those that the test visits on the head.

@@ -124,8 +124,8 @@ func TestWhichSiteTakesARewrittenOnesPlace(t *testing.T) {
 }
 
 func TestWhenAMarginHasWidened(t *testing.T) {
-	delayed := func(ms time.Duration) recipe.Treatment {
-		return recipe.Treatment{Delays: []recipe.Delay{{By: ms * time.Millisecond}}}
+	delayed := func(ms int) recipe.Treatment {
+		return recipe.Treatment{Delays: []recipe.Delay{{By: time.Duration(ms) * time.Millisecond}}}
 	}
 	for name, c := range map[string]struct {
 		before, after recipe.Treatment

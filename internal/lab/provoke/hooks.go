@@ -60,7 +60,7 @@ func (h hooks) After(t *trials.Trial) error {
 		return err
 	}
 	h.adapter.Complete(h.plan, *t, &seen)
-	h.Provoker.last = seen
+	h.last = seen
 
 	hasCompany := len(h.plan.After) > 0 || h.plan.Shuffle != 0
 	if hasCompany && t.Outcome != trials.Void {

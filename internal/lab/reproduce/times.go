@@ -44,7 +44,8 @@ func (s *searcher) timeoutFor(t recipe.Treatment) time.Duration {
 		limit += 2 * d.By * time.Duration(d.Times*s.cases)
 	}
 	if t.Pauses.For > 0 {
-		limit += running / t.Pauses.Every * t.Pauses.For
+		pauses := int(running / t.Pauses.Every)
+		limit += time.Duration(pauses) * t.Pauses.For
 	}
 	if t.Shuffle != 0 {
 		limit += shuffleLimit

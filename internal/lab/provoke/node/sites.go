@@ -142,6 +142,8 @@ func (s survey) pointsAt(i int) map[recipe.Point]rank {
 		if s.isRacing(i) {
 			points[recipe.PointLate] = rankRacingIO
 		}
+	case kindOther:
+		// Only the points around it can be delayed.
 	}
 
 	// Nothing is under way before a test's first operation.

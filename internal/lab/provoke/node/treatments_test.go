@@ -106,12 +106,12 @@ func (p plantedTest) try(plan adapter.Plan, want trials.Outcome) provoke.Attempt
 	return attempt
 }
 
-// sitesAt returns a site for each line of the test's file that ends in a comment.
-func (p plantedTest) sitesAt(comment string, point recipe.Point) []recipe.Site {
+// lateSitesAt returns a site for each line of the test's file that ends in a comment.
+func (p plantedTest) lateSitesAt(comment string) []recipe.Site {
 	var sites []recipe.Site
 	for i, line := range strings.Split(p.Checkout().Read(p.Test().File), "\n") {
 		if strings.HasSuffix(line, "// "+comment) {
-			sites = append(sites, recipe.Site{File: p.Test().File, Line: i + 1, Point: point})
+			sites = append(sites, recipe.Site{File: p.Test().File, Line: i + 1, Point: recipe.PointLate})
 		}
 	}
 	return sites
@@ -123,7 +123,7 @@ func TestASurveyFindsWhatTheProjectDoes(t *testing.T) {
 		seen := test.try(adapter.Plan{Surveys: true}, trials.Passed).Seen
 
 		write := recipe.Site{File: "lib.cjs", Line: 4, Point: recipe.PointLate}
-		sleep := test.sitesAt("sleeping", recipe.PointLate)[0]
+		sleep := test.lateSitesAt("sleeping")[0]
 		if slices.Index(seen.Sites, write) != 0 || !slices.Contains(seen.Sites, sleep) || len(seen.Sites) != 5 {
 			t.Errorf("the sites are %v, want five, with %v first and %v among them", seen.Sites, write, sleep)
 		}
@@ -139,7 +139,7 @@ func TestASurveyFindsWhatTheProjectDoes(t *testing.T) {
 func TestASeedAClockAndADelayReachTheTest(t *testing.T) {
 	forEachRunner(t, func(t *testing.T, p planted) {
 		test := p.start(t, "shows what it got")
-		site := test.sitesAt("slow", recipe.PointLate)[0]
+		site := test.lateSitesAt("slow")[0]
 		treatment := recipe.Treatment{
 			RandomSeed: 7,
 			Clock:      recipe.Clock{Crosses: recipe.Midnight, AfterReading: 2},
@@ -165,7 +165,7 @@ func TestASeedAClockAndADelayReachTheTest(t *testing.T) {
 func TestTreatmentsKeepWhatNodePromises(t *testing.T) {
 	test := plantedProjects[0].start(t, "relies on Node")
 	treatment := recipe.Treatment{Clock: recipe.Clock{Crosses: recipe.Second, AfterReading: 2}}
-	for _, site := range test.sitesAt("delayed", recipe.PointLate) {
+	for _, site := range test.lateSitesAt("delayed") {
 		treatment.Delays = append(treatment.Delays, recipe.Delay{Site: site, By: 50 * time.Millisecond, Times: 5})
 	}
 	test.try(adapter.Plan{Treatment: treatment}, trials.Passed)
@@ -173,7 +173,7 @@ func TestTreatmentsKeepWhatNodePromises(t *testing.T) {
 
 func TestALateReadingMakesAWaitSeemOneMillisecondShort(t *testing.T) {
 	test := plantedProjects[0].start(t, "shows a wait")
-	delay := recipe.Delay{Site: test.sitesAt("reading", recipe.PointLate)[0], By: 25 * time.Millisecond, Times: 1}
+	delay := recipe.Delay{Site: test.lateSitesAt("reading")[0], By: 25 * time.Millisecond, Times: 1}
 
 	attempt := test.try(adapter.Plan{Treatment: recipe.Treatment{Delays: []recipe.Delay{delay}}}, trials.Failed)
 	if want := "waited 19 ms"; !strings.Contains(attempt.Failure.Message, want) {
