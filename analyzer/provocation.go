@@ -42,7 +42,8 @@ func (p *Provocation) noteReservation(cs *caveats, lead string) {
 		cs.add(CaveatMarginWidened, lead+" found that the change only widened the margin"+p.describeMargin()+
 			". A slow enough machine can still fail.")
 	case CaveatSiteGone:
-		cs.add(CaveatSiteGone, lead+" could not try the change, because the place at which it makes the test fail is gone or was not reached.")
+		cs.add(CaveatSiteGone, lead+" could not try the change, because the line that it delays, the test that it runs first or the check that failed "+
+			"is gone or was not reached.")
 	case CaveatOtherFailure:
 		cs.add(CaveatOtherFailure, lead+" made the test fail unlike its failures on record, so it says nothing of this flake.")
 	default:

@@ -65,11 +65,14 @@ func (p *proof) removalObjections() []objection {
 	}
 	for _, test := range p.testsInQuestion() {
 		if p.diff.removes(test) {
-			why := "the change deletes, renames or empties " + words.Code(test.String()) + "; keep that test until the fix is proven"
-			return []objection{{trial: p.coverage.lastPass, why: why, isAbsence: true}}
+			return []objection{{trial: p.coverage.lastPass, why: whyRemoved(test), isAbsence: true}}
 		}
 	}
 	return nil
+}
+
+func whyRemoved(test analyzer.Test) string {
+	return "the change deletes, renames or empties " + words.Code(test.String()) + "; keep that test until the fix is proven"
 }
 
 // testsInQuestion returns the tests of which the proof is, as far as the trials have shown them.

@@ -32,6 +32,8 @@ type newTest struct {
 	added []string
 	// diff is the whole change, with those files.
 	diff diff
+	// reservation is what keeps the head's passes from proving a fix, or "".
+	reservation string
 }
 
 // isNew reports whether the work tree's files declare a test, and the base's do not.

@@ -249,6 +249,10 @@ func (p *proof) confirm(ctx context.Context) error {
 	case p.recipe != nil:
 		return p.searchHead(ctx)
 	case e.isNewTest && e.isProvoked():
+		// A regression test has one fixed delay, so any sleep that outlasts it would pass.
+		if p.diff.onlySleeps() {
+			p.newTest.reservation = analyzer.CaveatMarginWidened
+		}
 		return p.checkBaseIsSound(ctx)
 	default:
 		return nil
@@ -260,6 +264,9 @@ func (p *proof) refusal() error {
 	void := p.series.FirstVoid()
 	if void != nil && void.Variant == base && void.RanNoTest && p.newTest != nil {
 		return p.explainNotLoaded(p.series.VoidError())
+	}
+	if void != nil && void.Variant == head && void.RanNoTest && p.target != nil && p.diff.removes(p.target.Test) {
+		return errors.New(whyRemoved(p.target.Test))
 	}
 	if void != nil && (void.Variant == base || void.RanNoTest) {
 		return fmt.Errorf("on the %s, %w", void.Side, p.series.VoidError())
@@ -451,7 +458,7 @@ func (p *proof) provocation() *analyzer.Provocation {
 	case p.passesAlone:
 		return &analyzer.Provocation{Cause: string(recipe.CauseOrder)}
 	case p.newTest != nil:
-		return &analyzer.Provocation{Cause: causeRegressionTest, Where: p.newTest.copied[:1]}
+		return &analyzer.Provocation{Cause: causeRegressionTest, Where: p.newTest.copied[:1], Reservation: p.newTest.reservation}
 	default:
 		return nil
 	}

@@ -37,6 +37,8 @@ type recipeProof struct {
 	provokers [2]*provoke.Provoker
 	// controls makes the base's trials without the recipe.
 	controls *provoke.Session
+	// quickestControl is how long the quickest of those took.
+	quickestControl time.Duration
 	// sites holds what each side's survey found. It is nil until that has been made.
 	sites [2][]recipe.Site
 
@@ -237,6 +239,7 @@ func (h *recipeHooks) Before(ctx context.Context) error {
 			return trials.WithOutput(fmt.Errorf("on the base, a trial without the recipe proves nothing: %s", attempt.Why), attempt.Stdout+attempt.Stderr)
 		}
 		h.control = attempt.Trial
+		h.quickestControl = min(cmp.Or(h.quickestControl, attempt.Elapsed()), attempt.Elapsed())
 	}
 	return h.Hooks.Before(ctx)
 }

@@ -169,6 +169,8 @@ func (p *proof) searchHead(ctx context.Context) error {
 		isChanged := slices.ContainsFunc(changed, func(span recipe.Span) bool { return span.Has(site.File, site.Line) })
 		return isChanged || delays(r.on[head].Treatment, site)
 	}
+	search.NewLines = p.diff.addedSpans()
+	search.FormerTime = r.quickestControl
 	if p.diff.lengthensWait() {
 		search.LongestDelay = delayForLongerWait
 	}
@@ -206,7 +208,7 @@ func (p *proof) reserveWithoutComeback(finding reproduce.Finding) {
 	r.gone = cmp.Or(r.gone, p.whyCompanyIsGone(), p.diff.whyCheckIsGone(*r.failure, r.on[base].Cause, p.evidence().edits))
 	isOfTime := r.on[base].Cause == recipe.CauseTiming || r.on[base].Cause == recipe.CauseLoad
 	switch {
-	case isOfTime && p.diff.onlySleeps():
+	case isOfTime && p.diff.onlySleepsOrAmounts():
 		r.reservation = analyzer.CaveatMarginWidened
 	case r.gone != "":
 		r.reservation = analyzer.CaveatSiteGone
@@ -251,6 +253,7 @@ func (p *proof) judgeComeback(ctx context.Context, back recipe.Recipe) error {
 		return err
 	}
 	r.outcome.Comeback = &back
+	r.gone = "" // The search has tried the head after all.
 
 	if hasWidened(r.on[base].Treatment, back.Treatment) {
 		r.reservation = analyzer.CaveatMarginWidened

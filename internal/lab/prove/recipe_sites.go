@@ -125,17 +125,21 @@ func (p *proof) survives(site recipe.Site, onHead []recipe.Site) bool {
 	return ok
 }
 
-// changedSpans returns the lines of the head that the change adds or rewrites.
-func (d diff) changedSpans() []recipe.Span {
+// addedSpans returns the lines of the head that the change adds or rewrites. A span is empty where lines were only deleted.
+func (d diff) addedSpans() []recipe.Span {
 	var spans []recipe.Span
 	for _, c := range d.changes {
-		for _, span := range recipe.ChangedSpans(c.Path, c.Before, c.After) {
-			// Where lines were only deleted, those on either side stand for them.
-			if span.Last < span.First {
-				span = recipe.Span{File: span.File, First: span.Last, Last: span.First}
-			}
-			spans = append(spans, span)
-		}
+		spans = append(spans, recipe.ChangedSpans(c.Path, c.Before, c.After)...)
+	}
+	return spans
+}
+
+// changedSpans is like addedSpans, but the lines on either side of a deletion stand for it.
+func (d diff) changedSpans() []recipe.Span {
+	spans := d.addedSpans()
+	for i, span := range spans {
+		spans[i].First = min(span.First, span.Last)
+		spans[i].Last = max(span.First, span.Last)
 	}
 	return spans
 }

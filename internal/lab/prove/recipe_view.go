@@ -78,10 +78,15 @@ func (o RecipeOutcome) describeSearch() string {
 	if found.SitesTried > 0 {
 		text += fmt.Sprintf(" (up to %s, at %d of %s)", recipe.Milliseconds(found.LongestDelay), found.SitesTried, words.Count(found.Sites, "site"))
 	}
+	text += "."
 	if obstacle := obstacleOfSearch(*found); obstacle != "" {
-		return text + ". A part of the search could not be made: " + words.Code(obstacle) + "."
+		text += " A part of the search could not be made: " + words.Code(obstacle) + "."
 	}
-	return text + "."
+	if other := found.Unlike; other != nil {
+		text += fmt.Sprintf(" It did fail in another way %s, with %s. A sound test can do that, but so can one with a second flake.",
+			other.Recipe.When(), words.Code(other.Recipe.Failure.Message))
+	}
+	return text
 }
 
 type recipeJSON struct {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/flakeodds/flakeodds/analyzer"
 	"github.com/flakeodds/flakeodds/internal/ingest/reports"
+	"github.com/flakeodds/flakeodds/internal/lab/recipe"
 	"github.com/flakeodds/flakeodds/internal/lab/trials"
 	"github.com/flakeodds/flakeodds/internal/output/words"
 )
@@ -46,6 +47,8 @@ const (
 	CaveatMayBePartial = "may-be-partial"
 	// CaveatChangedAssertion says that the change rewrites the check at which the base fails under a recipe.
 	CaveatChangedAssertion = "changed-assertion"
+	// CaveatPinned says that the change fixes the seed or the time zone that a recipe varies.
+	CaveatPinned = "pinned"
 )
 
 // A Result is the answer of a proof.
@@ -123,13 +126,29 @@ func (p *proof) ownCaveats(e evidence, v analyzer.Verdict) []analyzer.Caveat {
 		})
 	}
 	if v.Outcome == analyzer.Fixed && p.recipe != nil {
-		if _, isChanged := p.diff.changeToCheck(*p.recipe.failure); isChanged {
-			caveats = append(caveats, analyzer.Caveat{
-				Code: CaveatChangedAssertion,
-				Message: "The change rewrites " + words.Code(p.recipe.failure.Source) + ", at which the old code failed. " +
-					"Make sure that the test still checks as much.",
-			})
-		}
+		caveats = append(caveats, p.caveatsOfRecipe()...)
+	}
+	return caveats
+}
+
+// caveatsOfRecipe returns the ways in which a test that no longer flakes may have lost sight of a fault in the code.
+func (p *proof) caveatsOfRecipe() []analyzer.Caveat {
+	var caveats []analyzer.Caveat
+	if _, isChanged := p.diff.changeToCheck(*p.recipe.failure); isChanged {
+		caveats = append(caveats, analyzer.Caveat{
+			Code: CaveatChangedAssertion,
+			Message: "The change rewrites " + words.Code(p.recipe.failure.Source) + ", at which the old code failed. " +
+				"Make sure that the test still checks as much.",
+		})
+	}
+
+	cause := p.recipe.on[base].Cause
+	if line := p.diff.addedPin(); line != "" && (cause == recipe.CauseSeed || cause == recipe.CauseEnvironment) {
+		caveats = append(caveats, analyzer.Caveat{
+			Code: CaveatPinned,
+			Message: "The change adds " + words.Code(line) + ", which keeps the test from the values that made it fail. " +
+				"The code may still be wrong for those.",
+		})
 	}
 	return caveats
 }
@@ -151,7 +170,7 @@ func (p *proof) recipeOutcome() *RecipeOutcome {
 func (p *proof) obstacle(e evidence, v analyzer.Verdict) Obstacle {
 	obstacle := obstacleOf(v, e.provoked)
 	switch {
-	case p.recipe != nil && p.recipe.reservation != "":
+	case e.how != nil && e.how.Reservation != "":
 		return NoObstacle
 	case p.recipe != nil && obstacle == HeadNotProvoked:
 		return obstacleOf(v, false)

@@ -44,6 +44,9 @@ func (r Result) Document() doc.Document {
 }
 
 func (r Result) nextStep() string {
+	if r.IsFixed() && r.Recipe != nil && r.Recipe.Search.Unlike != nil {
+		return "nothing more is needed for that failure, but read the other one below."
+	}
 	if !r.NeedsRecipe {
 		return nextSteps[r.Obstacle]
 	}

@@ -1,6 +1,7 @@
 package reproduce
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,6 +21,8 @@ const (
 	confirmationsAgain = 8
 	// maxMisses is how often a recipe may pass in its confirmation and still end the search.
 	maxMisses = 2
+	// maxWeakMisses is how often any recipe may pass. With more, it cannot fail clearly more often than the plain test.
+	maxWeakMisses = 13
 	// maxLuck is the highest chance that the plain arm fails so much less often by luck. It is low since many leads are tried.
 	maxLuck = 0.01
 )
@@ -54,13 +57,33 @@ func (s *searcher) confirmBestLead(ctx context.Context) error {
 			break
 		}
 		tried = append(tried, best)
-		if err := s.confirm(ctx, best, confirmations); err != nil {
+		if err := s.confirm(ctx, best, maxWeakMisses); err != nil {
 			return err
 		}
 	}
 
 	if plain := s.bestLead((*Lead).isPlain); plain != nil {
-		return s.confirmPlain(ctx, plain)
+		if err := s.confirmPlain(ctx, plain); err != nil {
+			return err
+		}
+	}
+	return s.confirmOtherFailure(ctx)
+}
+
+// confirmOtherFailure settles for a recipe of another failure than the one that came by itself.
+// A test can have two flakes, and with nothing on record either may be the one that the user saw.
+func (s *searcher) confirmOtherFailure(ctx context.Context) error {
+	const maxTried = 4
+	if !s.isSoughtByChance {
+		return nil
+	}
+	// A longer delay is likelier to fail every time, and there is no budget left to shorten it.
+	leads := slices.DeleteFunc(slices.Clone(s.unlike), (*Lead).isPlain)
+	slices.SortStableFunc(leads, func(a, b *Lead) int { return cmp.Compare(b.Recipe.LongestDelay(), a.Recipe.LongestDelay()) })
+	for _, l := range leads[:min(len(leads), maxTried)] {
+		if err := s.confirmStrong(ctx, l); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -97,9 +120,7 @@ func (s *searcher) confirm(ctx context.Context, l *Lead, missesAllowed int) erro
 	}
 
 	// A test that often fails by itself needs a longer plain arm to show the difference.
-	isClear := func() bool {
-		return stats.Fisher(with.Failed, with.Trials(), without.Failed, without.Trials()) <= maxLuck
-	}
+	isClear := func() bool { return s.isClearlyMore(l, with, without) }
 	if with.Trials() == wanted && with.Passed == 0 && !isClear() && !s.failsMostly() {
 		for without.Trials() < 3*wanted {
 			plain, err := s.tryControl(ctx, l)
@@ -115,9 +136,21 @@ func (s *searcher) confirm(ctx context.Context, l *Lead, missesAllowed int) erro
 	return s.accept(l, with, without, searched)
 }
 
+// isClearlyMore reports whether a lead fails more often than its control. The plain arm may have been lucky,
+// so the search's other plain trials must agree.
+func (s *searcher) isClearlyMore(l *Lead, with, without analyzer.Tally) bool {
+	exceeds := func(other analyzer.Tally) bool {
+		return stats.Fisher(with.Failed, with.Trials(), other.Failed, other.Trials()) <= maxLuck
+	}
+	return exceeds(without) && (l.hasOwnControl() || exceeds(s.plain))
+}
+
+// hasOwnControl reports whether the arm that should pass is something other than the plain test.
+func (l *Lead) hasOwnControl() bool { return l.failsAlone() || l.Recipe.PassesWithSeed != 0 }
+
 // tryControl makes a trial of the arm that should pass.
 func (s *searcher) tryControl(ctx context.Context, l *Lead) (outcome, error) {
-	if l.failsAlone() || l.Recipe.PassesWithSeed != 0 {
+	if l.hasOwnControl() {
 		return s.try(ctx, l.Recipe.Control())
 	}
 	// A plain failure during a confirmation must not change what is sought, so it is only counted.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/flakeodds/flakeodds/internal/lab/provoke/adapter"
 	"github.com/flakeodds/flakeodds/internal/lab/recipe"
+	"github.com/flakeodds/flakeodds/internal/lab/trials"
 )
 
 // A step is one trial of the sweep. Steps are taken in the order of their scores, lowest first.
@@ -37,6 +38,10 @@ const (
 	shortDelay  = 25 * time.Millisecond
 	middleDelay = 100 * time.Millisecond
 	longDelay   = 300 * time.Millisecond
+
+	// generousDeadline is the shortest that makes the wait for an event a lasting fix. Changed code must bear a probeDelay, which is just below it.
+	generousDeadline = time.Second
+	probeDelay       = 750 * time.Millisecond
 )
 
 // sweepUpTo takes the steps of the sweep that have at most some score.
@@ -46,7 +51,11 @@ func (s *searcher) sweepUpTo(ctx context.Context, score float64) error {
 		if err != nil {
 			return err
 		}
-		s.sweep = s.planSweep(seen)
+		probe, err := s.probeForChange(ctx)
+		if err != nil {
+			return err
+		}
+		s.sweep = s.planSweep(seen, probe)
 	}
 
 	for len(s.sweep) > 0 && s.sweep[0].score <= score {
@@ -103,7 +112,27 @@ func (s *searcher) sitesToTry(seen *adapter.Observation) (sites []recipe.Site, p
 	return slices.Concat(first, rest[:min(len(rest), limit)]), len(first)
 }
 
-func (s *searcher) planSweep(seen *adapter.Observation) []step {
+// probeForChange returns the one long delay that the preferred sites of changed code must bear. It is 0 for other code.
+// It outlasts any sleep that the change adds, even in a hook, which the test's own time leaves out.
+func (s *searcher) probeForChange(ctx context.Context) (time.Duration, error) {
+	const timedTrials = 3
+	if s.Again == nil {
+		return 0, nil
+	}
+	probe := max(probeDelay, s.outlastingDelay(), s.LongestDelay)
+	// One slow trial may only mean a busy machine.
+	for s.FormerTime > 0 && s.plainTime-s.FormerTime > probe/2 {
+		if s.plain.Trials() >= timedTrials {
+			return max(probe, nextOnScale((s.plainTime-s.FormerTime)*3/2)), nil
+		}
+		if o, err := s.tryPlain(ctx); err != nil || o.Outcome == trials.Void {
+			return probe, err
+		}
+	}
+	return probe, nil
+}
+
+func (s *searcher) planSweep(seen *adapter.Observation, probe time.Duration) []step {
 	sites, preferred := s.sitesToTry(seen)
 	longest := s.outlastingDelay()
 	lengths := []length{{shortDelay, 1}, {middleDelay, 2.5}, {longDelay, 6}}
@@ -119,8 +148,11 @@ func (s *searcher) planSweep(seen *adapter.Observation) []step {
 		for _, l := range lengths {
 			steps = append(steps, step{score: rank * l.weight, treatment: s.delaying(l.by, site)})
 		}
-		if i < preferred && s.LongestDelay > longest {
-			steps = append(steps, step{score: firstSweepScore + rank, treatment: once(s.delaying(s.LongestDelay, site))})
+		// Threads that are all held up alike keep their order, so the first is also held up alone.
+		if s.Again == nil {
+			steps = append(steps, step{score: firstSweepScore + 2*rank, treatment: once(s.delaying(shortDelay, site))})
+		} else if i < preferred {
+			steps = append(steps, step{score: firstSweepScore + rank, treatment: once(s.delaying(probe, site))})
 		}
 	}
 	steps = append(steps, s.planSets(sites)...)
@@ -173,7 +205,7 @@ func (s *searcher) delaying(by time.Duration, site recipe.Site) recipe.Treatment
 	return t
 }
 
-// once delays only the first visit of a site, so that a very long delay does not take many times as long.
+// once delays only the first visit of a site.
 func once(t recipe.Treatment) recipe.Treatment {
 	t.Delays[0].Times = 1
 	return t

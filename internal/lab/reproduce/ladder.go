@@ -175,7 +175,16 @@ func (s *searcher) tryPlain(ctx context.Context) (outcome, error) {
 // seek makes a failure that came by itself the one that counts from now on.
 func (s *searcher) seek(f recipe.Failure) {
 	s.Sought = []recipe.Failure{f}
-	s.leads = slices.DeleteFunc(s.leads, func(l *Lead) bool { return !f.IsLike(l.Recipe.Failure) })
+	s.isSoughtByChance = true
+	var alike []*Lead
+	for _, l := range s.leads {
+		if f.IsLike(l.Recipe.Failure) {
+			alike = append(alike, l)
+		} else {
+			s.unlike = append(s.unlike, l)
+		}
+	}
+	s.leads = alike
 }
 
 func (s *searcher) repeatAlone(ctx context.Context, times int) error {

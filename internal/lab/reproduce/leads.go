@@ -1,7 +1,6 @@
 package reproduce
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"reflect"
@@ -32,8 +31,8 @@ func (s *searcher) noteLead(t recipe.Treatment, o outcome) *Lead {
 	if lead.isPlain() {
 		lead.Tally.Passed = s.plain.Passed
 	}
-	if !s.counts(o.failure) {
-		s.finding.Unlike = cmp.Or(s.finding.Unlike, lead)
+	if !s.counts(o.failure) && !s.tripsNewCheck(t, o.failure) {
+		s.unlike = append(s.unlike, lead)
 		return nil
 	}
 	s.leads = append(s.leads, lead)

@@ -212,14 +212,7 @@ func (s *searcher) blame(ctx context.Context, tries []adapter.Try, failedAt int,
 		}
 	}
 	if ownRuns > 0 {
-		if err := s.blameRepeat(ctx, ownRuns); err != nil {
-			return err
-		}
-	}
-
-	// No order brings the failure back, so it came by itself, and shows what the flake looks like.
-	if len(s.Sought) == 0 {
-		s.seek(s.failureOf(tries[failedAt]))
+		return s.blameRepeat(ctx, ownRuns)
 	}
 	return nil
 }

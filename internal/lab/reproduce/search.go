@@ -38,6 +38,10 @@ type Search struct {
 	Allows, Prefers func(recipe.Site) bool
 	// LongestDelay is tried at the preferred sites, if it is above the longest that the search chooses by itself.
 	LongestDelay time.Duration
+	// NewLines are those that the change adds. A failure at one of them counts too, since the change may have moved the check.
+	NewLines []recipe.Span
+	// FormerTime is how long a plain trial took before the change.
+	FormerTime time.Duration
 
 	// Trials and For are the budget. If only one is given, the other has no limit. The confirmation comes on top.
 	Trials int
@@ -137,6 +141,10 @@ type searcher struct {
 	// survey is nil until the test's sites have been asked for.
 	survey *adapter.Observation
 	leads  []*Lead
+	// unlike holds the leads whose failures are not sought.
+	unlike []*Lead
+	// isSoughtByChance says that no failure is on record, and that the one which is sought came by itself during the search.
+	isSoughtByChance bool
 	// falseLeads counts the leads that passed when they were tried again.
 	falseLeads int
 	// seedsTried is how many seeds have been used, and sweep holds the delays that are still to be tried.
@@ -199,6 +207,9 @@ func (o Search) run(ctx context.Context, t tester, read func(string) string) (Fi
 	s.finding.IsFinished = s.finding.IsFinished && ctx.Err() == nil
 	s.finding.NeverPassed = !s.hasPassed && s.plain.Failed > 0
 	s.finding.SitesTried = len(s.delayedSites)
+	if len(s.unlike) > 0 {
+		s.finding.Unlike = s.unlike[0]
+	}
 	if s.finding.Recipe == nil {
 		s.finding.Lead = s.bestLead(func(*Lead) bool { return true })
 	}
@@ -266,6 +277,18 @@ func (s *searcher) count(plan adapter.Plan, o outcome) {
 
 // counts reports whether a failure is one that the search is after.
 func (s *searcher) counts(f recipe.Failure) bool { return len(s.Sought) == 0 || s.isSought(f) }
+
+// tripsNewCheck reports whether changed code failed at one of its new lines, though it was not held up for long.
+// So a wait that was only given a short deadline is found out, and one with a generous deadline is not.
+func (s *searcher) tripsNewCheck(t recipe.Treatment, f recipe.Failure) bool {
+	var repeated time.Duration
+	for _, d := range t.Delays {
+		if d.Times > 1 {
+			repeated += d.By * time.Duration(d.Times)
+		}
+	}
+	return repeated < generousDeadline && slices.ContainsFunc(s.NewLines, func(span recipe.Span) bool { return span.Has(f.File, f.Line) })
+}
 
 func (s *searcher) isSought(f recipe.Failure) bool {
 	return slices.ContainsFunc(s.Sought, func(sought recipe.Failure) bool { return sought.IsLike(f) })

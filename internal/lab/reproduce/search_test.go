@@ -26,6 +26,8 @@ type model struct {
 	failsAt func(t recipe.Treatment, before []string) int
 	// noRace makes the race detector fail to build.
 	noRace bool
+	// sleepInMs is added to each trial, outside the test itself.
+	sleepInMs float64
 }
 
 func (model) Test() recipe.Test { return victim }
@@ -49,7 +51,7 @@ func (m model) Try(_ context.Context, plan adapter.Plan, _ time.Duration) (provo
 	if plan.Race && m.noRace {
 		return provoke.Attempt{}, errors.New("-race needs cgo")
 	}
-	attempt := provoke.Attempt{Trial: trials.Trial{Outcome: trials.Passed, ElapsedMs: 10}}
+	attempt := provoke.Attempt{Trial: trials.Trial{Outcome: trials.Passed, ElapsedMs: 10 + m.sleepInMs}}
 	if plan.Surveys {
 		attempt.Seen = adapter.Observation{ClockReadings: 3, UsesRandom: true}
 		for line := 1; line <= 30; line++ {
@@ -123,6 +125,10 @@ func TestEachCauseIsNamedAndShrunk(t *testing.T) {
 		"pauses only hint at a line": {
 			func(t recipe.Treatment, _ []string) bool { return t.Pauses.For > 0 || delayAt(t, 4) > 0 },
 			"timing: when `a.go:4` is delayed by 1 ms", 40,
+		},
+		"only the first visit": {
+			func(t recipe.Treatment, _ []string) bool { return delayAt(t, 2) > 0 && t.Delays[0].Times == 1 },
+			"timing: [a.go:2]", 300,
 		},
 		"a data race": {func(t recipe.Treatment, _ []string) bool { return t.Race }, "timing: under `-race`", 20},
 		"copies":      {func(t recipe.Treatment, _ []string) bool { return t.Copies > 1 }, "load: when 4 copies of it run at once", 150},
@@ -278,6 +284,53 @@ func TestChangedCodeIsSearchedOnlyForItsRecipesFailure(t *testing.T) {
 		return max(when(delayAt(t, 2) > 0, 10), when(t.Copies > 1, 31))
 	}
 	if found = search(t, Search{Again: &old}, model{failsAt: otherFaults}); found.Recipe != nil || found.Lead != nil || !found.IsFinished {
+		t.Errorf("got %+v", found)
+	}
+}
+
+func TestAShortDeadlineOnANewLineIsFoundOut(t *testing.T) {
+	const ms = time.Millisecond
+	old := recipe.Recipe{Cause: recipe.CauseTiming, Failure: failureAt(31)}
+	old.Delays = []recipe.Delay{{Site: recipe.Site{File: "a.go", Line: 7}, By: 5 * ms}}
+	again := Search{
+		Again:    &old,
+		Prefers:  func(site recipe.Site) bool { return site.Line == 7 },
+		NewLines: []recipe.Span{{File: victim.File, First: 28, Last: 30}},
+	}
+
+	for deadline, isFoundOut := range map[time.Duration]bool{50 * ms: true, 600 * ms: true, 1000 * ms: false} {
+		givesUp := func(t recipe.Treatment, _ []string) int {
+			return when(delayAt(t, 7) > 0 && delayAt(t, 7)*time.Duration(t.Delays[0].Times) > deadline, 29)
+		}
+		if found := search(t, again, model{failsAt: givesUp}); (found.Recipe != nil) != isFoundOut {
+			t.Errorf("with a deadline of %s, the recipe is %+v", deadline, found.Recipe)
+		}
+	}
+}
+
+func TestASleepInAHookIsOutlasted(t *testing.T) {
+	old := recipe.Recipe{Cause: recipe.CauseTiming, Failure: failureAt(31)}
+	again := Search{Again: &old, Prefers: func(site recipe.Site) bool { return site.Line == 7 }, FormerTime: 10 * time.Millisecond}
+	sleepsLonger := model{
+		failsAt:   func(t recipe.Treatment, _ []string) int { return when(delayAt(t, 7) > 4*time.Second, 31) },
+		sleepInMs: 4000,
+	}
+	if found := search(t, again, sleepsLonger); found.Recipe == nil || found.Recipe.LongestDelay() != 5*time.Second {
+		t.Errorf("got %+v", found.Recipe)
+	}
+}
+
+func TestAFailureThatCameByItselfHidesNoOtherForGood(t *testing.T) {
+	plainTrials := 0
+	twoFlakes := func(t recipe.Treatment, _ []string) int {
+		if isSame(t, recipe.Treatment{}) {
+			plainTrials++
+			return when(plainTrials == 1, 10)
+		}
+		return when(delayAt(t, 8) > 0, 31)
+	}
+	found := search(t, Search{}, model{failsAt: twoFlakes})
+	if found.Recipe == nil || found.Recipe.Failure.Line != 31 || found.Recipe.Failure.WasSeen {
 		t.Errorf("got %+v", found)
 	}
 }

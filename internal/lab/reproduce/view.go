@@ -86,6 +86,9 @@ func sourceLines(delays []recipe.Delay) string {
 		if d.Point == recipe.PointLate {
 			effect = "it, or what it starts, comes late"
 		}
+		if d.Times == 1 {
+			effect += ", only the first time"
+		}
 		lines = append(lines, fmt.Sprintf("%s: %s    <- %s", d.Place(), words.Clip(words.Line(d.Source), maxSource), effect))
 	}
 	return strings.Join(lines, "\n")

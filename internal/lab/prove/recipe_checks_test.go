@@ -35,28 +35,6 @@ func racyChange(oldAndNew ...string) diff {
 	})
 }
 
-func TestWaitsThatOnlyGrow(t *testing.T) {
-	for name, c := range map[string]struct {
-		old, now              string
-		lengthens, onlySleeps bool
-	}{
-		"a longer sleep":       {racySleep, "\t// Be patient.\n\ttime.Sleep(2 * time.Second) // Or more.\n", true, true},
-		"another unit":         {racySleep, "\ttime.Sleep(time.Second)\n", true, true},
-		"one more sleep":       {racySleep, racySleep + "\t<-time.After(time.Second)\n", false, true},
-		"a longer timeout":     {"100 * time.Millisecond", "5 * time.Second", true, false},
-		"a signal":             {racySleep, "\tq.Wait(5 * time.Second)\n", false, false},
-		"polling":              {racySleep, "\tfor q.Len() > 0 {\n\t\ttime.Sleep(20 * time.Millisecond)\n\t}\n", false, false},
-		"polling on one line":  {racySleep, "\tfor q.Len() > 0 { time.Sleep(20 * time.Millisecond) }\n", false, false},
-		"a sleep that is gone": {racySleep, "", false, false},
-		"another number":       {"start(ctx, 1)", "start(ctx, 2)", false, false},
-	} {
-		d := racyChange(c.old, c.now)
-		if d.lengthensWait() != c.lengthens || d.onlySleeps() != c.onlySleeps {
-			t.Errorf("%s: it lengthens a wait: %v; it has only sleeps: %v", name, d.lengthensWait(), d.onlySleeps())
-		}
-	}
-}
-
 func TestACheckThatIsGoneProvesNothing(t *testing.T) {
 	failure := recipe.Failure{File: "queue_test.go", Line: 8, Source: `t.Fatal("not flushed")`}
 	test := analyzer.Test{TestID: analyzer.TestID{Name: "TestFlush"}, File: "queue_test.go"}
@@ -80,6 +58,31 @@ func TestACheckThatIsGoneProvesNothing(t *testing.T) {
 		got := d.whyCheckIsGone(failure, recipe.CauseTiming, d.editsTo([]analyzer.Test{test}))
 		if !strings.Contains(got, c.says) || (got == "") != (c.says == "") {
 			t.Errorf("%s: got %q, want %q", name, got, c.says)
+		}
+	}
+}
+
+func TestAWaitMayLoseItsTimeLimit(t *testing.T) {
+	limited := checkChange{old: []string{"select {", "case <-q.Done:", "case <-time.After(limit):", `t.Fatal("late")`}}
+	if limited.mayBeFix() {
+		t.Error("a wait that is gone may be a fix")
+	}
+	limited.now = []string{"<-q.Done"}
+	if !limited.mayBeFix() {
+		t.Error("a wait without a limit cannot be a fix")
+	}
+}
+
+func TestAPinnedSeedOrZoneIsSeen(t *testing.T) {
+	for line, isPin := range map[string]bool{
+		"random.seed(42)":              true,
+		"time.Local = time.UTC":        true,
+		`t.Setenv("TZ", "UTC")`:        true,
+		"day := now.In(time.Local)":    false,
+		"rand.Seed(time.Now().Unix())": false,
+	} {
+		if got := racyChange(racySleep, "\t"+line+"\n").addedPin(); (got == line) != isPin {
+			t.Errorf("%s: got %q", line, got)
 		}
 	}
 }

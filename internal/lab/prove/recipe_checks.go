@@ -12,22 +12,20 @@ import (
 	"github.com/flakeodds/flakeodds/internal/output/words"
 )
 
-// This file reads from the diff what no search can show: that a wait only grew, or that the check which failed is gone.
+// This file reads from the diff what no search can show: that the check which failed is gone, or can no longer meet the cause.
 
 var (
-	// plainSleep matches a statement that does nothing but wait for a fixed time.
-	plainSleep = regexp.MustCompile(`(?i)^(?:await\s+)?(?:[\w.:]*(?:sleep|delay)\w*[( ]|<-time\.After\(|new Promise\(.*setTimeout)`)
-	// timeWord matches a line whose numbers may be lengths of time. jest and vitest take one as a call's last argument.
-	timeWord = regexp.MustCompile(`(?i)sleep|delay|time|deadline|wait|pause|interval|duration|second|milli|eventually|join|_ms\b|\dms\b|^\s*\}, ?\d`)
-	// amount matches a number or a unit of time, with what joins them.
-	amount = regexp.MustCompile(`(?:(?:\b\d[\w.]*|time\.(?:Nano|Micro|Milli)?[sS]econd|time\.Minute)[ *]*)+`)
-
 	// noCode matches a line that does nothing when a test runs.
 	noCode = regexp.MustCompile(`^(?:$|//|#|/?\*|import\b|from \S+ import\b|"[\w/]+"$|[})\];]+$|pass$|_ = )`)
 	// trivialCheck matches a check that cannot fail.
 	trivialCheck = regexp.MustCompile(`(?i)^if \(?false\b|&& false\b|(?:\bor|\|\|) true\b|^(?:assert|expect|ok|require|self\.assert)[\w.]*[ (](?:t, )?(?:true|1)(?:[,)]|$)`)
 	// waitsOrSorts matches code that may take the place of a check as a lasting fix, by waiting for an event or by allowing any order.
-	waitsOrSorts = regexp.MustCompile(`(?i)<-|wait|join|until|eventually|poll|\.result\(|sort|set\(|elementsMatch|count(?:er|Equal)|members|containing`)
+	waitsOrSorts = regexp.MustCompile(`(?i)<-|wait|join|until|eventually|poll|\.result\(|` +
+		`sort|set\(|elementsMatch|count(?:er|Equal)|members|contain|includes`)
+	// timeLimit matches what ends a wait that takes too long.
+	timeLimit = regexp.MustCompile(`(?i)time\.After|time.?out|timed out|deadline`)
+	// pin matches code that fixes a seed or a time zone.
+	pin = regexp.MustCompile(`(?i)\bseed(?:random)?\(\s*\d|PYTHONHASHSEED|\btime\.Local\s*=[^=]|\bTZ\b|Math\.random\s*=[^=]`)
 )
 
 // codeIn returns the lines of some spans that do something, with their indentation.
@@ -56,45 +54,6 @@ func (d diff) codeChanges() []worktree.Change {
 	return slices.DeleteFunc(slices.Clone(d.changes), func(c worktree.Change) bool {
 		return !edits.IsSource(c.Path) && (c.Before == "" || strings.HasSuffix(c.Path, ".md"))
 	})
-}
-
-func isSleep(line string) bool { return plainSleep.MatchString(strings.TrimSpace(line)) }
-
-// lengthensWait reports whether the change gives a sleep or a timeout another length, and leaves its line as it was otherwise.
-func (d diff) lengthensWait() bool {
-	shapeOf := func(line string) string {
-		// A sleep that has moved into a loop is polling, and no longer the same wait.
-		if !isSleep(line) {
-			line = strings.TrimSpace(line)
-		}
-		line, _, _ = strings.Cut(strings.ReplaceAll(line, " #", " //"), " //")
-		return amount.ReplaceAllString(strings.TrimRight(line, " "), "0")
-	}
-	for _, c := range d.codeChanges() {
-		removed, added := codeOf(c)
-		for _, line := range added {
-			isFormer := func(old string) bool {
-				return shapeOf(old) == shapeOf(line) && strings.TrimSpace(old) != strings.TrimSpace(line)
-			}
-			if timeWord.MatchString(line) && amount.MatchString(line) && slices.ContainsFunc(removed, isFormer) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// onlySleeps reports whether all that the change does is to add or alter sleeps. However long they are, that leaves the race.
-func (d diff) onlySleeps() bool {
-	hasSleep := false
-	for _, c := range d.codeChanges() {
-		removed, added := codeOf(c)
-		if slices.ContainsFunc(slices.Concat(removed, added), func(line string) bool { return !isSleep(line) }) {
-			return false
-		}
-		hasSleep = hasSleep || len(added) > 0
-	}
-	return hasSleep
 }
 
 // A checkChange is what a change does to the check at which the base fails.
@@ -155,23 +114,42 @@ func (d diff) whyCheckIsGone(f recipe.Failure, cause recipe.Cause, found []analy
 		return ""
 	}
 
-	now := strings.Join(change.now, "\n")
-	hasCheck := func(line string) bool { return edits.HasAssertion(line) }
-	mayBeFix := len(waitsOrSorts.FindAllString(now, -1)) > len(waitsOrSorts.FindAllString(strings.Join(change.old, "\n"), -1))
 	// The lasting fix for a seed or a time zone often lies in the check alone.
 	isOfValues := cause == recipe.CauseSeed || cause == recipe.CauseEnvironment
 	switch {
 	case slices.ContainsFunc(change.now, func(line string) bool { return trivialCheck.MatchString(strings.TrimSpace(line)) }):
 		return "the change keeps " + check + ", from ever failing"
-	case mayBeFix:
+	case change.mayBeFix():
 		return ""
-	case len(removals) > 0 && slices.ContainsFunc(change.old, hasCheck) && !slices.ContainsFunc(change.now, hasCheck) && !d.addsCheck(f.File):
+	case len(removals) > 0 && hasCheck(change.old) && !hasCheck(change.now) && !d.addsCheck(f.File):
 		return "the change removes " + check
 	case change.isAll && !isOfValues && change.rewritesOnlyCheck():
 		return "the change does nothing but rewrite " + check
 	default:
 		return ""
 	}
+}
+
+func hasCheck(lines []string) bool { return slices.ContainsFunc(lines, edits.HasAssertion) }
+
+// mayBeFix reports whether the new code waits or sorts where the old did not, or goes on waiting where the old gave up.
+func (c checkChange) mayBeFix() bool {
+	count := func(pattern *regexp.Regexp, lines []string) int {
+		return len(pattern.FindAllString(strings.Join(lines, "\n"), -1))
+	}
+	dropsLimit := count(timeLimit, c.old) > 0 && count(timeLimit, c.now) == 0
+	return count(waitsOrSorts, c.now) > count(waitsOrSorts, c.old) || dropsLimit && count(waitsOrSorts, c.now) > 0
+}
+
+// addedPin returns a line that the change adds and that fixes a seed or a time zone, or "".
+func (d diff) addedPin() string {
+	for _, c := range d.codeChanges() {
+		_, added := codeOf(c)
+		if at := slices.IndexFunc(added, pin.MatchString); at >= 0 {
+			return strings.TrimSpace(added[at])
+		}
+	}
+	return ""
 }
 
 // rewritesOnlyCheck reports whether every line of the old and the new code is a part of a check.
