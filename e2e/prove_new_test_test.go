@@ -18,25 +18,31 @@ func TestProveANewTest(t *testing.T) {
 	const (
 		buggy   = "exports.toCents = (price) => Math.floor(price * 100);\n"
 		mended  = "exports.toCents = (price) => Math.round(price * 100);\n"
+		sleeper = "function sleep(ms) { exports.slept = ms; }\n"
 		comment = "// A comment.\n"
 		prelude = "const { equal } = require('node:assert');\nconst { test } = require('node:test');\nconst price = require('../price');\n"
 		whole   = "test('is whole', () => equal(price.toCents(1), 100));\n"
 		rounds  = "test('rounds', () => equal(price.toCents(0.57), 57));\n"
 	)
 	for name, c := range map[string]struct {
-		baseTests, tests, code string
-		others                 map[string]string
-		command                string
-		exit                   int
-		says                   []string
+		baseTests, baseCode string
+		tests, code         string
+		others              map[string]string
+		command             string
+		exit                int
+		says                []string
 	}{
 		"a fix": {
 			tests: whole + "test('rounds', () => equal(price.toCents(require('./fixtures/odd')), 57));\n", code: mended,
 			others: map[string]string{"test/fixtures/odd.json": "0.57"},
 			says:   []string{"is fixed", "5/5", "0/5", "`test/price.test.js` and `test/fixtures/odd.json`"},
 		},
-		"a command":     {tests: whole + rounds, code: mended, command: "-- node test/price.test.js", says: []string{"is fixed"}},
-		"no fix":        {tests: whole + rounds, code: buggy + comment, exit: 1, says: []string{"is not fixed"}},
+		"a command": {tests: whole + rounds, code: mended, command: "-- node test/price.test.js", says: []string{"is fixed"}},
+		"no fix":    {tests: whole + rounds, code: buggy + comment, exit: 1, says: []string{"is not fixed"}},
+		"only a sleep": {
+			baseCode: sleeper + "sleep(5);\n", code: buggy + sleeper + "sleep(50);\n",
+			tests: whole + "test('rounds', () => equal(price.slept > 20, true));\n", exit: 1, says: []string{"its margin only widened"},
+		},
 		"only the test": {tests: whole + rounds, code: buggy, exit: 3, says: []string{"the change holds nothing but"}},
 		"a fix in the test's file": {
 			tests: whole + "price.toCents = (p) => Math.round(p * 100);\n" + rounds, code: buggy + comment,
@@ -66,7 +72,7 @@ func TestProveANewTest(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			dir := filepath.Join(t.TempDir(), "work")
-			write(t, dir, map[string]string{".gitignore": "built\n", "price.js": buggy, "test/price.test.js": prelude + whole + c.baseTests})
+			write(t, dir, map[string]string{".gitignore": "built\n", "price.js": buggy + c.baseCode, "test/price.test.js": prelude + whole + c.baseTests})
 			commitAll(t, dir)
 			write(t, dir, map[string]string{"price.js": c.code, "test/price.test.js": prelude + c.tests})
 			write(t, dir, c.others)

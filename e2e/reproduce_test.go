@@ -12,6 +12,7 @@ package e2e
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -87,6 +88,26 @@ func (p plantedFlake) proveWith(recipe string) verdictResult {
 		p.t.Fatalf("prove gave no verdict\n%s", ran.stderr)
 	}
 	return ran.json().Verdicts[0]
+}
+
+// Each command of this story is the one that the last has printed.
+func TestAPanicGoesFromReproduceThroughRecrashToProve(t *testing.T) {
+	slow(t, "it builds a Go package many times")
+	t.Parallel()
+	p := plant(t, "testdata/zone_panic.txtar")
+	p.env = append(p.env, "TZ=UTC")
+	runPrinted := func(output, pattern string) exit {
+		command := regexp.MustCompile(pattern).FindStringSubmatch(output)
+		if command == nil {
+			t.Fatalf("no command matches %s in\n%s", pattern, output)
+		}
+		return program(t, p.dir, p.env, "sh", "-c", command[1]).wantCode(0)
+	}
+
+	found := flakeodds(t, p.dir, p.env, "reproduce", p.test).wantCode(0)
+	written := runPrinted(found.stdout, "`(env TZ=[^`]* recrash [^`]*)`")
+	write(t, p.dir, p.fix)
+	runPrinted(written.stdout, "`(flakeodds prove [^`]*)`").says("`TestRecrashLabel` is fixed", "5/5 on the new regression test")
 }
 
 // scriptProject makes a repository in a folder of its own, whose test is a script.

@@ -2,6 +2,7 @@ package reproduce
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -165,10 +166,30 @@ func (r Result) next() string {
 	return "fix it, and then run " + r.withSuite("prove", "--base", words.Commit(r.Recipe.Commit), "--recipe", r.File) + "."
 }
 
+// recrashCommand passes on as much of the recipe as `go test` can take, so that the panic comes sooner.
 func (r Result) recrashCommand() string {
+	var args []string
+	for _, name := range slices.Sorted(maps.Keys(r.Recipe.Env)) {
+		args = append(args, name+"="+r.Recipe.Env[name])
+	}
+	if len(args) > 0 {
+		args = slices.Insert(args, 0, "env")
+	}
+	args = append(args, "flakeodds", "recrash", "test", "--all", "--until-panic", "--write", "--")
+
 	function, _, _ := strings.Cut(r.Test.Name, "/")
-	filter := "^" + regexp.QuoteMeta(function) + "$"
-	return words.Code(words.Shell([]string{"flakeodds", "recrash", "test", "--all", "--until-panic", "--", "-run", filter, r.Test.Class}))
+	if r.Recipe.Cause == recipe.CauseRepeat {
+		args = append(args, fmt.Sprint("-count=", len(r.Recipe.After)+1))
+	}
+	switch {
+	case r.Recipe.Shuffle != 0:
+		args = append(args, fmt.Sprint("-shuffle=", r.Recipe.Shuffle))
+	case r.Recipe.Cause == recipe.CauseOrder && len(r.Recipe.After) > 0:
+		args = append(args, "-shuffle=on")
+	default:
+		args = append(args, "-run", "^"+regexp.QuoteMeta(function)+"$")
+	}
+	return words.Code(words.Shell(append(args, r.Test.Class)))
 }
 
 func (r Result) describeMiss(d *doc.Document) {
