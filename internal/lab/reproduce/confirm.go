@@ -74,7 +74,7 @@ func (s *searcher) confirmBestLead(ctx context.Context) error {
 // A test can have two flakes, and with nothing on record either may be the one that the user saw.
 func (s *searcher) confirmOtherFailure(ctx context.Context) error {
 	const maxTried = 4
-	if !s.isSoughtByChance {
+	if s.finding.ByItself == nil {
 		return nil
 	}
 	// A longer delay is likelier to fail every time, and there is no budget left to shorten it.

@@ -175,7 +175,7 @@ func (s *searcher) tryPlain(ctx context.Context) (outcome, error) {
 // seek makes a failure that came by itself the one that counts from now on.
 func (s *searcher) seek(f recipe.Failure) {
 	s.Sought = []recipe.Failure{f}
-	s.isSoughtByChance = true
+	s.finding.ByItself = &f
 	var alike []*Lead
 	for _, l := range s.leads {
 		if f.IsLike(l.Recipe.Failure) {

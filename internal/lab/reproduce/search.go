@@ -59,6 +59,8 @@ type Finding struct {
 	Lead *Lead
 	// Unlike is a treatment under which the test failed, but not in a way that was sought. It may be nil.
 	Unlike *Lead
+	// ByItself is the failure that came with no treatment, if none is on record. The recipe may be for another.
+	ByItself *recipe.Failure
 
 	// Trials counts those of the search, without the last confirmation.
 	Trials int
@@ -143,8 +145,6 @@ type searcher struct {
 	leads  []*Lead
 	// unlike holds the leads whose failures are not sought.
 	unlike []*Lead
-	// isSoughtByChance says that no failure is on record, and that the one which is sought came by itself during the search.
-	isSoughtByChance bool
 	// falseLeads counts the leads that passed when they were tried again.
 	falseLeads int
 	// seedsTried is how many seeds have been used, and sweep holds the delays that are still to be tried.

@@ -330,7 +330,7 @@ func TestAFailureThatCameByItselfHidesNoOtherForGood(t *testing.T) {
 		return when(delayAt(t, 8) > 0, 31)
 	}
 	found := search(t, Search{}, model{failsAt: twoFlakes})
-	if found.Recipe == nil || found.Recipe.Failure.Line != 31 || found.Recipe.Failure.WasSeen {
+	if found.Recipe == nil || found.Recipe.Failure.Line != 31 || found.Recipe.Failure.WasSeen || found.ByItself.Line != 10 {
 		t.Errorf("got %+v", found)
 	}
 }

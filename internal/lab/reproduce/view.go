@@ -113,6 +113,8 @@ func (r Result) likeness() string {
 		return "No failure is on record to compare it with."
 	case r.Recipe.Failure.WasSeen:
 		return "It also failed that way here by itself."
+	case r.ByItself != nil:
+		return "Check that this is the one you saw. By itself it failed here in another way, for which no recipe was found: " + describeFailure(*r.ByItself)
 	default:
 		return "No failure is on record to compare it with, so check that this is the one you saw."
 	}
