@@ -23,6 +23,8 @@ const (
 	maxMisses = 2
 	// maxWeakMisses is how often any recipe may pass. With more, it cannot fail clearly more often than the plain test.
 	maxWeakMisses = 13
+	// maxEarlyMisses is how often it may pass before its second failure, since a confirmation comes on top of the budget.
+	maxEarlyMisses = 7
 	// maxLuck is the highest chance that the plain arm fails so much less often by luck. It is low since many leads are tried.
 	maxLuck = 0.01
 )
@@ -62,7 +64,7 @@ func (s *searcher) confirmBestLead(ctx context.Context) error {
 		}
 	}
 
-	if plain := s.bestLead((*Lead).isPlain); plain != nil {
+	if plain := s.bestLead((*Lead).isPlain); plain != nil && plain.Tally.Failed*confirmations >= plain.Tally.Trials() {
 		if err := s.confirmPlain(ctx, plain); err != nil {
 			return err
 		}
@@ -99,7 +101,8 @@ func (s *searcher) confirm(ctx context.Context, l *Lead, missesAllowed int) erro
 	searched := s.finding.Trials
 
 	var with, without analyzer.Tally
-	for with.Trials() < wanted && with.Passed <= missesAllowed {
+	isHopeless := func() bool { return with.Passed > missesAllowed || with.Passed > maxEarlyMisses && with.Failed <= 1 }
+	for with.Trials() < wanted && !isHopeless() {
 		s.doing = fmt.Sprintf("confirming, %d/%d failed", with.Failed, with.Trials())
 		treated, err := s.tryPlan(ctx, adapter.Plan{Treatment: s.treatmentOf(l)}, s.timeoutFor(s.treatmentOf(l)))
 		if err != nil {
@@ -110,7 +113,7 @@ func (s *searcher) confirm(ctx context.Context, l *Lead, missesAllowed int) erro
 
 		// The arms take turns in short blocks, so that a lead which is given up early costs few plain trials.
 		endsBlock := with.Trials()%blockSize == 0 || with.Trials() == wanted
-		for endsBlock && with.Passed <= missesAllowed && without.Trials() < with.Trials() {
+		for endsBlock && !isHopeless() && without.Trials() < with.Trials() {
 			plain, err := s.tryControl(ctx, l)
 			if err != nil {
 				return err
@@ -130,7 +133,7 @@ func (s *searcher) confirm(ctx context.Context, l *Lead, missesAllowed int) erro
 			without = without.Plus(tallyOf(plain.hasFailed()))
 		}
 	}
-	if with.Passed > missesAllowed || !isClear() {
+	if isHopeless() || !isClear() {
 		return nil
 	}
 	return s.accept(l, with, without, searched)
