@@ -104,7 +104,9 @@ func TestAPanicGoesFromReproduceThroughRecrashToProve(t *testing.T) {
 		return program(t, p.dir, p.env, "sh", "-c", command[1]).wantCode(0)
 	}
 
+	write(t, p.dir, map[string]string{"zones_test.go": read(t, p.dir, "zones_test.go") + "\n// This is not committed.\n"})
 	found := flakeodds(t, p.dir, p.env, "reproduce", p.test).wantCode(0)
+	found.says("commit the flaky code first")
 	written := runPrinted(found.stdout, "`(env TZ=[^`]* recrash [^`]*)`")
 	write(t, p.dir, p.fix)
 	runPrinted(written.stdout, "`(flakeodds prove [^`]*)`").says("`TestRecrashLabel` is fixed", "5/5 on the new regression test")

@@ -3,6 +3,7 @@ package runner
 import (
 	"encoding/json"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -38,9 +39,13 @@ func (c TypedCommand) scriptOf(args []string) ([]TypedCommand, bool) {
 
 	dir, _ := c.Tree.nearest(path.Join(c.Folder, "_"), "package.json")
 	manifest := path.Join(dir, "package.json")
-	text, ok := scriptsIn(c.Tree.Read(manifest))[name]
+	scripts := scriptsIn(c.Tree.Read(manifest))
+	text, ok := scripts[name]
 	if !ok {
 		return nil, false
+	}
+	if before, ok := scripts["pre"+name]; ok {
+		text = before + " && " + text
 	}
 
 	inner := c
@@ -101,12 +106,19 @@ func (c TypedCommand) wordsOf(line string) []string {
 	return expanded
 }
 
+// checkWord matches a word of a command that only reads the code, such as a linter, a formatter's check or a check of types.
+var checkWord = regexp.MustCompile(`(?i)lint|hint$|check|^(?:prettier|standard|xo|biome|flow|tsd|echo|--noEmit)$|^(?:format|types?)(?:$|:)`)
+
 // readScript takes apart the first of a script's commands that starts the runner.
+// If anything but a check comes first, the script must run whole, since the runner alone might test an old build.
 func (l *Launcher) readScript(script []TypedCommand, env []string, dir string) (SuiteCommand, bool) {
 	for _, command := range script {
 		if suite, ok := l.ReadSuite(command, dir); ok {
 			suite.Env = slices.Concat(env, suite.Env)
 			return suite, true
+		}
+		if !slices.ContainsFunc(command.Args, checkWord.MatchString) {
+			break
 		}
 	}
 	return SuiteCommand{}, false

@@ -14,7 +14,8 @@ var suiteFiles = map[string]string{
 	"api/tests/test_cart.py": "", "api/tests/unit/test_tax.py": "",
 	"queue/queue_test.go": "",
 	"web/package.json": `{"scripts": {
-		"test": "npm run lint && cross-env TZ=UTC npm run unit", "lint": "eslint .", "loop": "npm run loop",
+		"test": "npm run lint && cross-env TZ=UTC npm run unit", "lint": "eslint .", "prebuilt": "npm run build", "built": "mocha", "prechecked": "tsc --noEmit", "checked": "mocha",
+		"loop": "npm run loop",
 		"unit": "nyc --reporter=lcov mocha --throw-deprecation test/*.test.js", "jest": "jest --ci", "old": "cd lib && mocha",
 		"cra": "react-scripts test", "esm": "node --experimental-vm-modules node_modules/jest/bin/jest.js --coverage"}}`,
 	"web/x.js": "", "web/test/a.test.js": "", "web/test/b.test.js": "", "web/test/setup.js": "",
@@ -60,6 +61,8 @@ func TestASuiteCommandIsTakenApart(t *testing.T) {
 		{"mocha", ".", "npx mocha -r web/test/setup.js -R dot 'web/test/**/*.js'", "npx mocha -r ./test/setup.js | test/**/*.js | "},
 		{"mocha", "web/test", "npm test", "TZ=UTC mocha --throw-deprecation | test/a.test.js test/b.test.js | "},
 		{"mocha", "web", "npm run loop", ""},
+		{"mocha", "web", "npm run built", ""},
+		{"mocha", "web", "npm run checked", "mocha |  | "},
 		{"mocha", "web", "npm run old", ""},
 		{"mocha", ".", "npm --prefix web test", ""},
 		{"node-test", "web", "node --import tsx --test --test-reporter junit test", "node --import tsx --test | test | "},

@@ -39,6 +39,24 @@ func (r Recipe) Write(path string) error {
 // decoderTerms matches what the YAML decoder says of itself and of our types.
 var decoderTerms = regexp.MustCompile(`yaml: |unmarshal errors:| in type recipe\.\w+`)
 
+// plainerTerms put what the decoder says of the commonest mistakes into words that name the remedy.
+var plainerTerms = []struct {
+	said  *regexp.Regexp
+	plain string
+}{
+	{regexp.MustCompile(`cannot unmarshal !!\w+ (\x60[^\x60]*\x60) into time\.Duration`), "$1 is no length of time, which is written as in `25ms`"},
+	{regexp.MustCompile(`field (\S+) not found`), "there is no key `$1`"},
+	{regexp.MustCompile(`found character that cannot start any token|found a tab character[a-z ]*`), "it has a tab for an indent, or a sign that needs quotes"},
+}
+
+func describeMistake(err error) string {
+	mistake := strings.Join(strings.Fields(decoderTerms.ReplaceAllString(err.Error(), "")), " ")
+	for _, term := range plainerTerms {
+		mistake = term.said.ReplaceAllString(mistake, term.plain)
+	}
+	return mistake
+}
+
 // Read reads a recipe, and checks every part of it.
 func Read(path string) (Recipe, error) {
 	const remedy = "give a file that `flakeodds reproduce` wrote"
@@ -65,8 +83,7 @@ func Read(path string) (Recipe, error) {
 		err = r.check()
 	}
 	if err != nil {
-		mistake := strings.Join(strings.Fields(decoderTerms.ReplaceAllString(err.Error(), "")), " ")
-		return Recipe{}, fmt.Errorf("%s: %s; mend that, or %s", path, mistake, remedy)
+		return Recipe{}, fmt.Errorf("%s: %s; mend that, or %s", path, describeMistake(err), remedy)
 	}
 	return r.completed(), nil
 }

@@ -34,7 +34,9 @@ func (r Result) Document() doc.Document {
 			"For a rare panic, add `--until-panic`.", tryRecovered)
 	case NoFailure:
 		d.Add(heading("No panic in " + runs))
-		d.Say("To wait for a rare one, add `--until-panic` or `--for 10m`; `-count=100` after `--` makes each run go further.")
+		if !r.Interrupted {
+			d.Say("To wait for a rare one, add `--until-panic` or `--for 10m`; `-count=100` after `--` makes each run go further.")
+		}
 	case Unreadable:
 		// The notes say all that there is to say.
 		return d

@@ -156,9 +156,12 @@ func (s *searcher) tryControl(ctx context.Context, l *Lead) (outcome, error) {
 	if l.hasOwnControl() {
 		return s.try(ctx, l.Recipe.Control())
 	}
-	// A plain failure during a confirmation must not change what is sought, so it is only counted.
+	// A plain failure of another kind must not change what is sought in the midst of a confirmation, so it is only counted.
 	o, err := s.try(ctx, recipe.Treatment{})
 	s.plain = s.plain.Plus(o.Tally())
+	if len(s.Sought) == 0 && o.isLike(l.Recipe.Failure) {
+		s.seek(o.failure)
+	}
 	if plain := s.bestLead((*Lead).isPlain); plain != nil || s.isSought(o.failure) {
 		s.noteLead(recipe.Treatment{}, o)
 	}

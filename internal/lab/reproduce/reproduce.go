@@ -14,6 +14,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/flakeodds/flakeodds/analyzer"
@@ -51,6 +52,8 @@ type Result struct {
 	Test analyzer.Test
 	// File holds the recipe. It is "" if none was found.
 	File string
+	// IsUncommitted says that a file which the recipe names differs from that of the recipe's commit.
+	IsUncommitted bool
 	// HasRecord says that the history has a failure to compare with.
 	HasRecord bool
 	// Elsewhere lists the conditions under which alone the history saw the test fail, and which a search cannot set.
@@ -142,7 +145,7 @@ func (o Options) provokerIn(ctx context.Context, in *target.Checkout, folder str
 		if len(command.Args) == 0 || !runsWhole {
 			return nil, err
 		}
-		o.Tell("the command runs as it is given, since it starts no runner in which " + words.Code(command.Test) + " was found")
+		o.Tell("the command runs as it is given, since it does more than start a runner that has " + words.Code(command.Test))
 	}
 
 	command.TestMustRun = command.Test != ""
@@ -188,11 +191,33 @@ func Completed(found recipe.Recipe, test analyzer.Test, commit string) recipe.Re
 	return found
 }
 
+// isUncommitted reports whether git sees a change in the test's file, or in one that its recipe acts on.
+func isUncommitted(ctx context.Context, git gitcmd.Git, r recipe.Recipe) bool {
+	files := []string{r.Test.File}
+	for _, d := range r.Delays {
+		files = append(files, d.File)
+	}
+	for _, other := range r.After {
+		files = append(files, other.File)
+	}
+
+	return slices.ContainsFunc(files, func(file string) bool {
+		if file == "" {
+			return false
+		}
+		changes, err := git.Output(ctx, "--no-optional-locks", "status", "--porcelain", "--", ":(top,literal)"+file)
+		return err == nil && changes != ""
+	})
+}
+
 // save writes the recipe. If the user's file cannot be written, it goes to a temporary one, so that the search is not lost.
 func (o Options) save(ctx context.Context, r *Result) error {
 	// Outside a repository there is no commit, and lines are then followed by their text.
-	commit, _ := gitcmd.Git{Env: o.Command.Env}.Output(context.WithoutCancel(ctx), "rev-parse", "--verify", "--quiet", "HEAD")
+	git := gitcmd.Git{Env: o.Command.Env}
+	ctx = context.WithoutCancel(ctx)
+	commit, _ := git.Output(ctx, "rev-parse", "--verify", "--quiet", "HEAD")
 	r.Recipe.Commit = commit
+	r.IsUncommitted = commit != "" && isUncommitted(ctx, git, *r.Recipe)
 	r.Recipe.NeedsCommand = r.IsOwnCommand
 	saved := Completed(*r.Recipe, r.Test, commit)
 

@@ -2,6 +2,7 @@ package reproduce
 
 import (
 	"context"
+	"fmt"
 	"strconv"
 
 	"github.com/flakeodds/flakeodds/internal/lab/recipe"
@@ -34,6 +35,7 @@ func (s *searcher) trySeeds(ctx context.Context, last int) error {
 	}
 	for s.seedsTried < last {
 		s.seedsTried++
+		s.doing = fmt.Sprintf("with seed %d of %d", s.seedsTried, last)
 		var t recipe.Treatment
 		if can.HashSeed {
 			t.Env = map[string]string{recipe.HashSeedVariable: strconv.Itoa(s.seedsTried)}

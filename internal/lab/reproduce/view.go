@@ -32,7 +32,7 @@ func (r Result) Document() doc.Document {
 	d.Add(doc.Paragraph{Lead: "Usual fix:", Body: r.usualFix()})
 	d.Add(doc.Paragraph{Lead: "Next:", Body: r.next()})
 	if r.CanPanic && strings.HasPrefix(r.Recipe.Failure.Message, "panic: ") {
-		d.Say("To turn the panic into a test that needs no recipe, run " + r.recrashCommand() + ".")
+		d.Say("To turn the panic into a test that needs no recipe, run "+r.recrashCommand()+".", r.whyRecrashIsSlow())
 	}
 	return d
 }
@@ -165,6 +165,10 @@ func (r Result) next() string {
 	if r.Recipe.Commit == "" || r.NeverPassed {
 		return "fix it, and check with " + again + "."
 	}
+	if r.IsUncommitted {
+		return "commit the flaky code first, since a proof needs it as its base. Then fix it, and run " +
+			r.withSuite("prove", "--base", "HEAD", "--recipe", r.File) + "."
+	}
 	return "fix it, and then run " + r.withSuite("prove", "--base", words.Commit(r.Recipe.Commit), "--recipe", r.File) + "."
 }
 
@@ -194,6 +198,13 @@ func (r Result) recrashCommand() string {
 	return words.Code(words.Shell(append(args, r.Test.Class)))
 }
 
+func (r Result) whyRecrashIsSlow() string {
+	if r.Recipe.Cause != recipe.CauseTiming && r.Recipe.Cause != recipe.CauseLoad {
+		return ""
+	}
+	return "That cannot apply the recipe, so it runs until the panic comes by itself."
+}
+
 func (r Result) describeMiss(d *doc.Document) {
 	d.Add(doc.Heading{Level: 3, Title: r.name() + " was not reproduced"})
 	effort := fmt.Sprintf("%s in %s gave no recipe.", words.Count(r.Trials, "trial"), view.Duration(r.Took.Round(time.Second)))
@@ -208,8 +219,10 @@ func (r Result) describeMiss(d *doc.Document) {
 	}
 	d.Add(tried)
 
-	if r.Lead != nil {
+	if r.Lead != nil && r.IsFinished {
 		d.Add(doc.Paragraph{Lead: "Too rare for a recipe:", Body: describeLead(*r.Lead)})
+	} else if r.Lead != nil {
+		d.Add(doc.Paragraph{Lead: "Not confirmed:", Body: describeLead(*r.Lead)})
 	}
 	if r.Unlike != nil {
 		d.Add(doc.Paragraph{Lead: "Another failure, which does not count:", Body: describeLead(*r.Unlike)})
@@ -245,11 +258,14 @@ func (r Result) nextAfterMiss() string {
 	case len(r.Elsewhere) > 0:
 		return "run this where " + words.Code(strings.Join(r.Elsewhere, ", ")) + " holds, since it has failed only there."
 	case !r.IsFinished:
-		return "allow more with `-n` or `--for`."
+		return "let the search finish. If its budget ran out, allow more with `-n` or `--for`."
 	case r.IsOwnCommand:
 		return "if the command starts Go's, Python's or Node's tests, give the runner's own command, which opens the rungs of order and timing."
+	case !r.HasRecord:
+		return "no failure is on record, so the test may be sound. If you have seen it fail, the cause may be outside its process, such as a service."
 	default:
-		return "the cause may be outside the test's process, such as a network or a service. Read its failures with `flakeodds explain`."
+		return "the cause may be outside the test's process, such as a network or a service. Read its failures with " +
+			words.Code(words.Shell([]string{"flakeodds", "explain", r.Test.String()})) + "."
 	}
 }
 

@@ -124,8 +124,11 @@ func (c Candidates) list(ctx context.Context, in *Checkout, t Target, places []r
 		// A file that does not load may be the one that has the test.
 		isWhole := trial.Exit == 0 && len(trial.Tests) > 0
 		if !isWhole && len(c.named(listed)) == 0 {
-			err := fmt.Errorf("%s did not list %s in %s; if it needs other options, set test-command, or give the command after --",
-				words.Code(words.Shell(launch.Args)), words.Code(c.query.Text), c.query.Where)
+			remedy := "if it needs other options, set test-command, or give the command after --"
+			if in.Name != workTreeName {
+				remedy = "if it needs a build, give --setup; " + remedy
+			}
+			err := fmt.Errorf("%s did not list %s in %s; %s", words.Code(words.Shell(launch.Args)), words.Code(c.query.Text), c.query.Where, remedy)
 			return nil, trials.WithOutput(err, trial.Stdout+trial.Stderr)
 		}
 	}
