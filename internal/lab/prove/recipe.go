@@ -53,6 +53,8 @@ type recipeProof struct {
 	hasSearchedBase bool
 	// gone says why the head cannot be given the recipe. It then runs without its delays and its other tests.
 	gone string
+	// lacksOnlyTimers says that the reason is a timer which the change does away with, so that the head's search can still prove the fix.
+	lacksOnlyTimers bool
 
 	// outcome is filled in as the proof goes on.
 	outcome RecipeOutcome

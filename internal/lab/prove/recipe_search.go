@@ -205,6 +205,10 @@ func cameBack(f reproduce.Finding) *recipe.Recipe {
 // reserveWithoutComeback notes what still keeps the head from being called fixed, after a search that found nothing.
 func (p *proof) reserveWithoutComeback(finding reproduce.Finding) {
 	r := p.recipe
+	if r.lacksOnlyTimers && finding.SitesTried > 0 {
+		r.gone = ""
+		r.outcome.TimerIsGone = true
+	}
 	r.gone = cmp.Or(r.gone, p.whyCompanyIsGone(), p.diff.whyCheckIsGone(*r.failure, r.on[base].Cause, p.evidence().edits))
 	isOfTime := r.on[base].Cause == recipe.CauseTiming || r.on[base].Cause == recipe.CauseLoad
 	switch {

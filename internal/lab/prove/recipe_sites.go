@@ -29,6 +29,7 @@ func (p *proof) moveToHead(ctx context.Context, from recipe.Recipe, versions rec
 	onHead, lost, err := r.move(ctx, from, versions, head)
 	r.on[head] = onHead
 	r.gone = ""
+	r.lacksOnlyTimers = len(from.After) == 0 && p.diff.takesTimersAway(lost)
 	if len(lost) > 0 {
 		r.gone = "the change takes " + words.Code(lost[0].Place()) + " away, and the test runs no line in its place that can be delayed"
 	}

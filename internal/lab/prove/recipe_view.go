@@ -22,6 +22,8 @@ type RecipeOutcome struct {
 	Control analyzer.Tally
 	// Missed says why the recipe proved nothing on one side, if it did not.
 	Missed string
+	// TimerIsGone says that the head ran without the recipe, since the change does away with the timer that it delays.
+	TimerIsGone bool
 	// Search is that of the head. It is nil if the proof did not get so far.
 	Search *reproduce.Finding
 	// Comeback is the recipe under which that search brought the failure back, or nil. HeadFile holds it.
@@ -39,6 +41,8 @@ func (o RecipeOutcome) paragraphs() []doc.Paragraph {
 	sentences = append(sentences, fmt.Sprintf("the base passed %d/%d.", o.Control.Passed, o.Control.Trials()))
 	if o.Missed != "" {
 		sentences = append(sentences, "It proves nothing, since "+o.Missed+".")
+	} else if o.TimerIsGone {
+		sentences = append(sentences, "The change does away with the timer that it delays, so the verdict rests on the new search.")
 	} else if !slices.Equal(o.OnBase.Where(), o.OnHead.Where()) {
 		sentences = append(sentences, "In the work tree it delays "+listFiles(o.OnHead.Where()[:len(o.OnHead.Delays)])+".")
 	}

@@ -7,6 +7,9 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/flakeodds/flakeodds/internal/lab/recipe"
+	"github.com/flakeodds/flakeodds/internal/lab/worktree"
 )
 
 // This file reads from the diff that a wait only grew. No search can show that, since its delays have a limit too.
@@ -22,6 +25,8 @@ var (
 	// timeWord matches a line whose numbers may be lengths of time. jest and vitest take one as a call's last argument.
 	timeWord = regexp.MustCompile(`(?i)sleep|delay|time|deadline|wait|pause|interval|duration|second|milli|eventually|join|` +
 		`_ms\b|\dms\b|^\s*\}, ?\d`)
+	// timer matches a line that sleeps or starts a timer.
+	timer = regexp.MustCompile(`(?i)sleep\w*\(|delay\w*\(|set(?:Timeout|Interval)\(|time\.(?:After|Tick|NewTi)|call_later\(|\bTimer\(`)
 	// factor matches a number or a unit of time, and amount their product.
 	factor = regexp.MustCompile(number + `|` + timeUnit)
 	amount = regexp.MustCompile(`(?:(?:` + factor.String() + `)[ *]*)+`)
@@ -51,6 +56,17 @@ func (d diff) lengthensWait() bool {
 		}
 	}
 	return false
+}
+
+// takesTimersAway reports whether the lines of some lost delays were all timers, and the change puts no other wait for a time in their place.
+// A timer that is gone cannot come late, whereas any other line that is gone may have taken its race elsewhere.
+func (d diff) takesTimersAway(lost []recipe.Delay) bool {
+	isOtherLine := func(delay recipe.Delay) bool { return !timer.MatchString(delay.Source) }
+	addsWait := func(c worktree.Change) bool {
+		_, added := codeOf(c)
+		return slices.ContainsFunc(added, timeWord.MatchString)
+	}
+	return len(lost) > 0 && !slices.ContainsFunc(lost, isOtherLine) && !slices.ContainsFunc(d.codeChanges(), addsWait)
 }
 
 // shapeOf returns a line without its amounts and its comment.

@@ -1,6 +1,10 @@
 package prove
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/flakeodds/flakeodds/internal/lab/recipe"
+)
 
 func TestWaitsThatOnlyGrow(t *testing.T) {
 	for name, c := range map[string]struct {
@@ -21,6 +25,23 @@ func TestWaitsThatOnlyGrow(t *testing.T) {
 		d := racyChange(c.old, c.now)
 		if d.lengthensWait() != c.lengthens || d.onlySleeps() != c.onlySleeps {
 			t.Errorf("%s: it lengthens a wait: %v; it has only sleeps: %v", name, d.lengthensWait(), d.onlySleeps())
+		}
+	}
+}
+
+func TestOnlyATimerMayBeGoneForGood(t *testing.T) {
+	sleep := []recipe.Delay{{Source: "time.Sleep(10 * time.Millisecond)"}}
+	for name, c := range map[string]struct {
+		lost []recipe.Delay
+		now  string
+		want bool
+	}{
+		"an event in its place":   {sleep, "\tq.OnFlush(check)\n", true},
+		"a library's wait":        {sleep, "\tclock.Pause(50)\n", false},
+		"a line that is no timer": {[]recipe.Delay{{Source: "go q.flush()"}}, "\tpool.Submit(q.flush)\n", false},
+	} {
+		if got := racyChange(racySleep, c.now).takesTimersAway(c.lost); got != c.want {
+			t.Errorf("%s: got %v", name, got)
 		}
 	}
 }
