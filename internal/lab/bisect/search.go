@@ -1,6 +1,7 @@
 package bisect
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/flakeodds/flakeodds/internal/stats"
@@ -12,9 +13,9 @@ const DefaultTrials = 3000
 const (
 	// certainty is the probability at which the search stops.
 	certainty = 0.95
-	// minStay is how many trials a commit gets before the search may move on.
+	// minStay is how many trials a commit gets when it has to be built.
 	minStay = 3
-	// stayShare is the share of the best commit's information that keeps the search on the current one.
+	// stayShare is the share of the best commit's information that keeps the search among those that are built.
 	stayShare = 0.7
 	// maxCleanTrials is how often the bad end may pass before the search gives up. A 1% flake gets that far one time in 20.
 	maxCleanTrials = 300
@@ -40,8 +41,9 @@ const (
 // Commit 0 is the good end, and the last one is the bad end.
 type Search struct {
 	*stats.Bisection
-	bad     int
-	current int
+	bad int
+	// recent holds the commits that were tried last, oldest first. Their builds are still kept.
+	recent []int
 	// maxClean is how often the bad end may pass before the search gives up.
 	maxClean float64
 }
@@ -58,6 +60,7 @@ func (s *Search) Next() (commit, trials int) {
 	case bad.Trials == 0:
 		return s.bad, 1
 	case s.Trials(0).Trials == 0:
+		s.noteUse(0)
 		return 0, 1
 	case bad.Failed == 0 && bad.Trials >= s.maxClean:
 		return 0, 0
@@ -71,11 +74,24 @@ func (s *Search) Next() (commit, trials int) {
 
 	gains := s.Gains()
 	best := slices.Max(gains)
-	if gains[s.current] >= stayShare*best {
-		return s.current, 1
+	kept := append(slices.Clone(s.recent), s.bad)
+	commit = slices.MaxFunc(kept, func(a, b int) int { return cmp.Compare(gains[a], gains[b]) })
+	trials = 1
+	if gains[commit] < stayShare*best {
+		commit = slices.Index(gains, best)
+		trials = minStay
 	}
-	s.current = slices.Index(gains, best)
-	return s.current, minStay
+	s.noteUse(commit)
+	return commit, trials
+}
+
+// noteUse keeps as many commits as there are builds beside the bad end's.
+func (s *Search) noteUse(commit int) {
+	if commit == s.bad {
+		return
+	}
+	s.recent = append(slices.DeleteFunc(s.recent, func(other int) bool { return other == commit }), commit)
+	s.recent = s.recent[max(0, len(s.recent)-(maxBuilds-1)):]
 }
 
 // Conclusion returns what the trials so far show.
