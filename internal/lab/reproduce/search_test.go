@@ -90,8 +90,8 @@ func delayAt(t recipe.Treatment, line int) time.Duration {
 	return 0
 }
 
-func failureAt(line int) recipe.Failure {
-	return recipe.Failure{Message: "wrong", File: victim.File, Line: line}
+func flakeFailure() recipe.Failure {
+	return recipe.Failure{Message: "wrong", File: victim.File, Line: 31}
 }
 
 func search(t *testing.T, o Search, m model) Finding {
@@ -185,7 +185,7 @@ func TestEachCauseIsNamedAndShrunk(t *testing.T) {
 func TestOnlyTheRecordedFailureCounts(t *testing.T) {
 	thinMargin := func(t recipe.Treatment, _ []string) int { return when(delayAt(t, 1) > 0, 10) }
 	withFlake := func(t recipe.Treatment, b []string) int { return max(thinMargin(t, b), when(delayAt(t, 8) > 0, 31)) }
-	recorded := Search{Sought: []recipe.Failure{failureAt(31)}}
+	recorded := Search{Sought: []recipe.Failure{flakeFailure()}}
 
 	found := search(t, recorded, model{failsAt: withFlake})
 	if found.Recipe == nil || found.Recipe.Delays[0].Line != 8 || !found.Recipe.Failure.WasSeen {
@@ -266,7 +266,7 @@ func TestASoundTestGivesWhatWasRuledOut(t *testing.T) {
 }
 
 func TestChangedCodeIsSearchedOnlyForItsRecipesFailure(t *testing.T) {
-	old := recipe.Recipe{Cause: recipe.CauseTiming, Failure: failureAt(31)}
+	old := recipe.Recipe{Cause: recipe.CauseTiming, Failure: flakeFailure()}
 	old.Delays = []recipe.Delay{{Site: recipe.Site{File: "a.go", Line: 7}, By: 5 * time.Millisecond}}
 	// The long delay trips an earlier check, which must not hide that the margin has only widened.
 	widened := func(t recipe.Treatment, _ []string) int {
@@ -290,7 +290,7 @@ func TestChangedCodeIsSearchedOnlyForItsRecipesFailure(t *testing.T) {
 
 func TestAShortDeadlineOnANewLineIsFoundOut(t *testing.T) {
 	const ms = time.Millisecond
-	old := recipe.Recipe{Cause: recipe.CauseTiming, Failure: failureAt(31)}
+	old := recipe.Recipe{Cause: recipe.CauseTiming, Failure: flakeFailure()}
 	old.Delays = []recipe.Delay{{Site: recipe.Site{File: "a.go", Line: 7}, By: 5 * ms}}
 	again := Search{
 		Again:    &old,
@@ -309,7 +309,7 @@ func TestAShortDeadlineOnANewLineIsFoundOut(t *testing.T) {
 }
 
 func TestASleepInAHookIsOutlasted(t *testing.T) {
-	old := recipe.Recipe{Cause: recipe.CauseTiming, Failure: failureAt(31)}
+	old := recipe.Recipe{Cause: recipe.CauseTiming, Failure: flakeFailure()}
 	again := Search{Again: &old, Prefers: func(site recipe.Site) bool { return site.Line == 7 }, FormerTime: 10 * time.Millisecond}
 	sleepsLonger := model{
 		failsAt:   func(t recipe.Treatment, _ []string) int { return when(delayAt(t, 7) > 4*time.Second, 31) },
@@ -351,7 +351,7 @@ func TestWhereMostSeedsFailAnotherSeedIsTheContrast(t *testing.T) {
 }
 
 func TestAChangeThatOnlyShiftsARareSeedIsFoundOut(t *testing.T) {
-	old := recipe.Recipe{Cause: recipe.CauseSeed, Treatment: recipe.Treatment{RandomSeed: 40}, Failure: failureAt(31)}
+	old := recipe.Recipe{Cause: recipe.CauseSeed, Treatment: recipe.Treatment{RandomSeed: 40}, Failure: flakeFailure()}
 	shifted := model{failsAt: func(t recipe.Treatment, _ []string) int { return when(t.RandomSeed == 300, 31) }}
 	if found := search(t, Search{Again: &old}, shifted); found.Recipe == nil {
 		t.Errorf("got %+v", found)
