@@ -35,7 +35,7 @@ func TestProveANewTest(t *testing.T) {
 		"a fix": {
 			tests: whole + "test('rounds', () => equal(price.toCents(require('./fixtures/odd')), 57));\n", code: mended,
 			others: map[string]string{"test/fixtures/odd.json": "0.57"},
-			says:   []string{"is fixed", "5/5", "0/5", "`test/price.test.js` and `test/fixtures/odd.json`"},
+			says:   []string{"is fixed", "failed 5/5", "passed 5/5", "`test/price.test.js` and `test/fixtures/odd.json`"},
 		},
 		"a command": {tests: whole + rounds, code: mended, command: "-- node test/price.test.js", says: []string{"is fixed"}},
 		"no fix":    {tests: whole + rounds, code: buggy + comment, exit: 1, says: []string{"is not fixed"}},
