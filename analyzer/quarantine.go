@@ -146,7 +146,9 @@ func (h *testHistory) automaticRelease() (Event, bool) {
 	summary := h.summary()
 	hasRecovered := summary.Status == StatusFixed || summary.Status == StatusSteady
 	isInGrace := q.Fraction.Failed == 0 && q.Age < gracePeriod
-	if !hasRecovered || isInGrace {
+	// A test that is left out of its suite, because it hangs, would otherwise look steady.
+	hasRun := slices.ContainsFunc(h.all, func(o observation) bool { return o.Passed > 0 && !o.Time.Before(q.Since) })
+	if !hasRecovered || isInGrace || !hasRun {
 		return Event{}, false
 	}
 
