@@ -58,16 +58,20 @@ func (c *comparison) likelyNewName(now, earlier Set) *Test {
 	if len(earlier) == 0 {
 		return nil
 	}
+	return c.mostLike(c.id, now.without(earlier))
+}
+
+// mostLike returns the candidate whose name is nearest to a test's, or nil if none is close.
+func (a *Analysis) mostLike(id TestID, candidates Set) *Test {
 	var nearest *Test
 	nearestDistance := maxRenameDistance
-	for n := range now.All() {
-		other := c.ledger.tests[n]
-		isNew := n != c.test && other.Kind.isTest() && !earlier.Has(n)
-		isRelated := other.Class == c.id.Class || other.Name == c.id.Name
-		if !isNew || !isRelated {
+	for n := range candidates.All() {
+		other := a.ledger.tests[n]
+		isRelated := other.Class == id.Class || other.Name == id.Name
+		if other.TestID == id || !other.Kind.isTest() || !isRelated {
 			continue
 		}
-		distance := nameDistance(c.id.Name, other.Name)
+		distance := nameDistance(id.Name, other.Name)
 		if distance < nearestDistance {
 			nearest = other
 			nearestDistance = distance

@@ -59,7 +59,10 @@ func New(l *Ledger, o Options) *Analysis {
 		a.claims[c.Test] = append(a.claims[c.Test], c)
 	}
 	for _, e := range l.Events {
-		a.events[e.Test] = append(a.events[e.Test], e)
+		// A forgotten run is about no one test.
+		if e.Kind != EventForgetRun && e.Kind != EventUndo {
+			a.events[e.Test] = append(a.events[e.Test], e)
+		}
 	}
 	a.countFailedBatches()
 	a.countXFailedBatches()

@@ -22,6 +22,7 @@ func (l *Ledger) NoteBar(pr int, o Options) {
 		}
 
 		e := Event{Time: o.Now, Kind: EventBar, Test: c.Test, PR: c.PR, Confidence: stricter.Confidence, MaxRate: stricter.MaxRate}
+		e.Commit = c.key().commit
 		l.Events = append(l.Events, e.withID(c.round))
 	}
 }

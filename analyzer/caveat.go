@@ -49,6 +49,8 @@ const (
 	CaveatOtherFailure       = "other-failure"       // The provoked failure is unlike those on record.
 	CaveatUnseenFailure      = "unseen-failure"      // No failure is on record with which to compare the provoked one.
 	CaveatEarlierProof       = "earlier-proof"       // A provoked proof was made for an earlier commit, and holds only for that one.
+	CaveatForgotten          = "forgotten"           // A maintainer has left failures of the test out of the record.
+	CaveatSeenPasses         = "seen-passes"         // Passes from before a claim at a past commit was made do not count.
 )
 
 type caveats []Caveat

@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// A Claim says that a pull request fixes a flaky test. [Analysis.Judge] tests it.
+// A Claim says that a pull request, or a commit, fixes a flaky test. [Analysis.Judge] tests it.
 type Claim struct {
 	Test TestID
 	PR   int
@@ -26,7 +26,11 @@ type Claim struct {
 	// Merge is the commit that brought the claim to the default branch, if any.
 	Merge     string
 	MergeTime time.Time
+	// AtCommit says that the claim is for the commit Merge, and has no pull request. See [Ledger.ClaimCommit].
+	AtCommit bool
 
+	// passesAfter is the time up to which passes do not count, because whoever made the claim had seen them.
+	passesAfter time.Time
 	// round is how often the pull request has withdrawn this claim and made it again.
 	round     int
 	withdrawn bool
@@ -44,17 +48,13 @@ func (c Claim) Open() bool { return !c.withdrawn && !c.settled }
 
 // replayClaims returns the latest state of each pull request's claim on each test, oldest first.
 func replayClaims(events []Event) []Claim {
-	type key struct {
-		test TestID
-		pr   int
-	}
 	var claims []Claim
-	index := map[key]int{}
+	index := map[claimKey]int{}
 	for _, e := range events {
-		k := key{test: e.Test, pr: e.PR}
+		k := e.claimKey()
 		if i, ok := index[k]; ok {
 			claims[i].apply(e)
-		} else if e.Kind == EventClaim {
+		} else if e.Kind == EventClaim || e.Kind == EventCommitClaim {
 			index[k] = len(claims)
 			claims = append(claims, claimOf(e, 0))
 		}
@@ -64,7 +64,11 @@ func replayClaims(events []Event) []Claim {
 }
 
 func claimOf(e Event, round int) Claim {
-	c := Claim{Test: e.Test, PR: e.PR, Time: e.Time, Via: e.Via, round: round}
+	c := Claim{Test: e.Test, PR: e.PR, Time: e.Time, Via: e.Via}
+	if e.Kind == EventCommitClaim {
+		c = commitClaimOf(e)
+	}
+	c.round = round
 	c.tighten(e.Confidence, e.MaxRate)
 	return c
 }
@@ -72,7 +76,7 @@ func claimOf(e Event, round int) Claim {
 // apply brings a claim up to date with a later event of its test and pull request.
 func (c *Claim) apply(e Event) {
 	switch e.Kind {
-	case EventClaim:
+	case EventClaim, EventCommitClaim:
 		if c.withdrawn {
 			// Withdrawing a claim and making it again must not loosen its bar.
 			renewed := claimOf(e, c.round+1)
@@ -88,7 +92,7 @@ func (c *Claim) apply(e Event) {
 		c.Merge = e.Commit
 		c.MergeTime = e.CommitTime
 	case EventProven, EventRefuted:
-		c.settled = true
+		c.settled = c.settled || c.Concerns(e)
 	default:
 		// The other kinds do not concern claims.
 	}
@@ -100,7 +104,7 @@ func (l *Ledger) Note(kind EventKind, c Claim, now time.Time) {
 	// A claim that was never made is like one that was withdrawn before the first round.
 	known := Claim{withdrawn: true, round: -1}
 	for _, other := range replayClaims(l.Events) {
-		if other.Test == c.Test && other.PR == c.PR {
+		if other.key() == c.key() {
 			known = other
 		}
 	}
@@ -117,6 +121,7 @@ func (l *Ledger) Note(kind EventKind, c Claim, now time.Time) {
 		e.CommitTime = cmp.Or(c.MergeTime, now)
 		l.Events = append(l.Events, e.withID(known.round))
 	case kind == EventWithdraw && !known.withdrawn:
+		e.Commit = c.key().commit
 		l.Events = append(l.Events, e.withID(known.round))
 	}
 }

@@ -81,6 +81,9 @@ func (e *claimEvidence) fillBlanks() {
 
 // isOwn reports whether a batch tested the claim's pull request.
 func (e *claimEvidence) isOwn(b *placedBatch) bool {
+	if e.claim.AtCommit {
+		return false
+	}
 	if b.pr != 0 {
 		return b.pr == e.claim.PR
 	}
@@ -153,7 +156,7 @@ func (e *claimEvidence) sortAfterMerge(known observations) {
 			break
 		}
 		if !e.isMaskedLater(commit[0].position) {
-			e.passes = append(e.passes, commit...)
+			e.passes = append(e.passes, commit.where(func(o observation) bool { return o.Time.After(e.claim.passesAfter) })...)
 		}
 	}
 }

@@ -46,7 +46,13 @@ func (c *conclusions) add(e Event, round int) {
 	e.Test = c.id
 	e = e.withID(round)
 
-	isSame := func(other Event) bool { return other.ID == e.ID }
+	// A renamed test's events keep the IDs of its old name, so they are known by what they say.
+	isSame := func(other Event) bool {
+		if e.Kind == EventWithdraw {
+			return other.ID == e.ID
+		}
+		return other.Kind == e.Kind && other.PR == e.PR && other.Commit == e.Commit && other.Via == e.Via
+	}
 	if !c.hasEvent(isSame) && !slices.ContainsFunc(c.fresh, isSame) {
 		c.fresh = append(c.fresh, e)
 	}
@@ -54,8 +60,13 @@ func (c *conclusions) add(e Event, round int) {
 
 func (c *conclusions) aboutFix(fix Fix) {
 	if !fix.isStored {
+		via := ""
+		if fix.AtCommit {
+			via = viaCommitClaim
+		}
 		c.add(Event{
 			Kind:         EventProven,
+			Via:          via,
 			PR:           fix.PR,
 			Commit:       fix.Commit,
 			CommitTime:   fix.Time,
@@ -84,7 +95,7 @@ func (c *conclusions) aboutMergedClaim(claim Claim) {
 	passesCannotHelp := canHideFailures || lostItsCompany || !judged.hasBaseline()
 	isHopeless := outcome == NoBaseline || outcome == NotRun || outcome == Unproven && passesCannotHelp
 	if isHopeless && claim.Open() && claim.MergeTime.Before(c.windowStart) {
-		c.add(Event{Kind: EventWithdraw, PR: claim.PR}, claim.round)
+		c.add(Event{Kind: EventWithdraw, PR: claim.PR, Commit: claim.key().commit}, claim.round)
 	}
 }
 

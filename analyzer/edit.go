@@ -1,6 +1,7 @@
 package analyzer
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -63,20 +64,34 @@ func hasEdit(edits []Edit, kind EditKind) bool {
 	return slices.ContainsFunc(edits, func(edit Edit) bool { return edit.Kind == kind })
 }
 
-// editsOf returns the edits on record for one head of a pull request.
+// editsOf returns the edits on record for one head of a pull request. A renamed test may have some under each name.
 func (h *testHistory) editsOf(pr int, head string) []Edit {
+	var edits []Edit
 	for _, e := range h.events[h.id] {
-		if e.Kind == EventEdits && e.PR == pr && e.Commit == head {
-			return e.Edits
+		if e.Kind != EventEdits || e.PR != pr || e.Commit != head {
+			continue
+		}
+		for _, edit := range e.Edits {
+			if !slices.Contains(edits, edit) {
+				edits = append(edits, edit)
+			}
 		}
 	}
-	return nil
+	return edits
 }
 
 // A mergedMask is a marker that hides the test's failures, and that a claim brought to the default branch.
 type mergedMask struct {
-	pr    int
+	claim claimKey
 	edits []Edit
+}
+
+// author names the change that added the marker, at the start of a sentence.
+func (m mergedMask) author() string {
+	if m.claim.commit != "" {
+		return "Commit " + words.Code(words.Commit(m.claim.commit))
+	}
+	return fmt.Sprintf("Pull request %d", m.claim.pr)
 }
 
 // maskMergedBetween returns the newest such marker of a period, unless a later claim took it away.
@@ -84,12 +99,13 @@ type mergedMask struct {
 func (h *testHistory) maskMergedBetween(start, end time.Time) (mergedMask, bool) {
 	var mask mergedMask
 	for _, e := range h.events[h.id] {
-		if e.Kind != EventMerge || e.CommitTime.Before(start) || e.CommitTime.After(end) {
+		isMerge := e.Kind == EventMerge || e.Kind == EventCommitClaim
+		if !isMerge || e.CommitTime.Before(start) || e.CommitTime.After(end) {
 			continue
 		}
-		edits := h.editsOf(e.PR, e.Head)
+		edits := h.editsOf(e.PR, cmp.Or(e.claimKey().commit, e.Head))
 		if hasEdit(edits, EditMasks) {
-			mask = mergedMask{pr: e.PR, edits: edits}
+			mask = mergedMask{claim: e.claimKey(), edits: edits}
 		} else if hasEdit(edits, EditUnmasks) {
 			mask = mergedMask{}
 		}
@@ -110,7 +126,7 @@ func (e *claimEvidence) maskKeptBy(edits []Edit) mergedMask {
 		end = e.claim.MergeTime
 	}
 	earlier, ok := e.maskMergedBetween(e.claim.Time.Add(-e.opts.Window), end)
-	if !ok || earlier.pr == e.claim.PR || hasEdit(edits, EditUnmasks) {
+	if !ok || earlier.claim == e.claim.key() || hasEdit(edits, EditUnmasks) {
 		return mergedMask{}
 	}
 	return earlier
@@ -127,7 +143,7 @@ func (e *claimEvidence) isMaskedLater(commit position) bool {
 	// A position holds whole seconds.
 	endOfSecond := time.Unix(commit.unix+1, 0).Add(-time.Nanosecond)
 	mask, ok := e.maskMergedBetween(e.claim.MergeTime, endOfSecond)
-	return ok && mask.pr != e.claim.PR
+	return ok && mask.claim != e.claim.key()
 }
 
 // isMasked reports whether a marker hides the failures of the newest code, so that its passes prove nothing.
@@ -139,8 +155,8 @@ func (s sides) isMasked() bool {
 func (c *comparison) noteEdits(cs *caveats) {
 	for _, edit := range c.earlierMask.edits {
 		if edit.Kind == EditMasks {
-			cs.add(CaveatMasked, fmt.Sprintf("Pull request %d added %s. While that hides failures, passes prove nothing.",
-				c.earlierMask.pr, edit.describe()))
+			cs.add(CaveatMasked, fmt.Sprintf("%s added %s. While that hides failures, passes prove nothing.",
+				c.earlierMask.author(), edit.describe()))
 		}
 	}
 	for _, edit := range firstOfEachKind(c.edits) {

@@ -8,8 +8,10 @@ import (
 // A Fix is a point on the default branch from which a test was shown to have
 // stopped flaking, by a merged claim or by going quiet.
 type Fix struct {
-	// PR is the pull request that claimed the fix, or 0 if the test went quiet.
+	// PR is the pull request that claimed the fix, or 0 if there was none.
 	PR int
+	// AtCommit says that the fix was claimed at Commit, without a pull request.
+	AtCommit bool
 	// Commit is the first commit with the fix.
 	Commit string
 	// Before and After are the trials that showed it, and Luck is their one-sided p-value.
@@ -29,7 +31,7 @@ type Fix struct {
 
 // WentQuiet reports whether the test only stopped failing, with no claim. Such a test often fails again,
 // so prose calls it "quiet" and not "fixed".
-func (f Fix) WentQuiet() bool { return f.PR == 0 }
+func (f Fix) WentQuiet() bool { return f.PR == 0 && !f.AtCommit }
 
 // An episode is the time since a test's last fix, or all of its life if it has none.
 type episode struct {
@@ -98,6 +100,7 @@ func (h *testHistory) addStoredFixes(e *episode, seen time.Time) {
 		}
 		e.add(Fix{
 			PR:           event.PR,
+			AtCommit:     event.provesCommitClaim(),
 			Commit:       event.Commit,
 			Before:       event.Before,
 			After:        event.After,
@@ -120,7 +123,7 @@ func (h *testHistory) headFailedLater(proven Event) bool {
 // addClaimedFixes adds the merged claims that the batches prove, and that no event holds yet.
 func (h *testHistory) addClaimedFixes(e *episode, seen time.Time) {
 	for _, c := range h.claims[h.id] {
-		isStored := slices.ContainsFunc(e.fixes, func(f Fix) bool { return f.PR == c.PR })
+		isStored := slices.ContainsFunc(e.fixes, func(f Fix) bool { return f.isOf(c) })
 		if isStored || !h.canStillJudge(c) || !c.Time.Before(seen) {
 			continue
 		}

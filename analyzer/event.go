@@ -22,6 +22,13 @@ const (
 
 	EventQuarantine EventKind = "quarantine" // The test was put in quarantine.
 	EventRelease    EventKind = "release"    // The test was released from quarantine.
+
+	// These are corrections. See [Ledger.Corrected].
+	EventRename      EventKind = "rename"       // The test is now called To.
+	EventForgetRun   EventKind = "forget-run"   // The batches of Run up to Until are left out.
+	EventForgetTest  EventKind = "forget-test"  // The test's trials up to Until are left out.
+	EventCommitClaim EventKind = "commit-claim" // Commit, of the default branch, is said to fix the test.
+	EventUndo        EventKind = "undo"         // The correction that is first in Voids is taken back.
 )
 
 // An Event is a dated fact about a test that its trials do not show, or that must outlast them.
@@ -52,10 +59,20 @@ type Event struct {
 	// Edits are what the diff of a claim does to its test.
 	Edits []Edit
 
-	// Reason says why a test was quarantined or released.
+	// Reason says why a test was quarantined or released, or why the record was corrected.
 	Reason string
-	// Signatures are those of the failures that were known at a quarantine.
+	// Signatures are those of the failures that were known at a quarantine. Forgetting lists those that quarantines lose.
 	Signatures []string
+
+	// To is the new id of a renamed test, and Run is the workflow run that is forgotten.
+	To  TestID
+	Run string
+	// Until is the time of the newest batch that is forgotten.
+	Until time.Time
+	// Subtests says that a correction also covers the test's Go subtests.
+	Subtests bool
+	// Voids holds the IDs of earlier events that no longer count.
+	Voids []string
 }
 
 // withID returns e with its ID set. round tells it from an earlier event with the same
@@ -64,6 +81,12 @@ func (e Event) withID(round int) Event {
 	content := fmt.Appendf(nil, "%s %q %q %q %d %q %d", e.Kind, e.Test.Class, e.Test.Name, e.Test.Scope, e.PR, e.Commit, round)
 	if e.Kind == EventBar {
 		content = fmt.Appendf(content, " %v %v", e.Confidence, e.MaxRate)
+	}
+	if e.provesCommitClaim() {
+		content = append(content, e.Via...)
+	}
+	if e.corrects() {
+		content = fmt.Appendf(content, " %q %q %q", e.To, e.Run, e.Voids)
 	}
 	sum := sha256.Sum256(content)
 	e.ID = hex.EncodeToString(sum[:8])

@@ -9,7 +9,8 @@ import (
 // claim on record, if there is one. The claim is held to the strictest bar of c, the record and the options.
 func (a *Analysis) Judge(c Claim) Verdict {
 	for _, known := range a.claims[c.Test] {
-		if known.PR == c.PR {
+		if known.key() == c.key() {
+			c.passesAfter = known.passesAfter
 			c.Head = cmp.Or(c.Head, known.Head)
 			c.Time = cmp.Or(c.Time, known.Time)
 			c.Via = cmp.Or(c.Via, known.Via)
@@ -19,10 +20,13 @@ func (a *Analysis) Judge(c Claim) Verdict {
 		}
 	}
 
-	j := a.historyOf(c.Test, nil).judge(c, forever)
+	h := a.historyOf(c.Test, nil)
+	j := h.judge(c, forever)
 	v := j.verdict()
 	v.Claim = j.claim
 	noteKeptBar(&v, a.opts)
+	h.noteSeenPasses(&v, j.merged)
+	a.ledger.noteForgotten(&v)
 	if v.Outcome == Refuted {
 		_, v.Recurrence = j.provenFix()
 	}
@@ -62,6 +66,7 @@ func (j judgedClaim) provenFix() (Fix, bool) {
 
 	fix := Fix{
 		PR:           j.claim.PR,
+		AtCommit:     j.claim.AtCommit,
 		Commit:       j.claim.Merge,
 		Luck:         j.evidence.luck(),
 		Time:         j.claim.MergeTime,

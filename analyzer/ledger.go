@@ -19,6 +19,10 @@ type Ledger struct {
 	numbers map[TestID]int32
 	// lastNumber is the number that Number last returned.
 	lastNumber int32
+
+	// newNames and forgottenFailures are filled in by Corrected.
+	newNames          map[TestID]TestID
+	forgottenFailures map[TestID]int
 }
 
 // A Result is one test's part of a batch, as a report gives it.

@@ -46,6 +46,7 @@ func (e *NameError) Error() string {
 
 // Find returns the test that name stands for: its id, its name, or any part of
 // its id that fits no other test. A test without a class is named in full as "::name".
+// The old name of a renamed test stands for the new one.
 // The error is a *[NameError].
 func (a *Analysis) Find(name string) (TestID, error) {
 	name = strings.TrimSpace(name)
@@ -55,7 +56,7 @@ func (a *Analysis) Find(name string) (TestID, error) {
 	isSpelled := slices.ContainsFunc(matches, func(n int) bool { return a.ledger.tests[n].isSpelled(name) })
 	for id := range a.events {
 		if id.fullName() == name || id.String() == name && !isSpelled {
-			return id, nil
+			return a.ledger.CurrentName(id), nil
 		}
 	}
 
@@ -105,14 +106,24 @@ func (a *Analysis) testsMatching(name string) []int {
 		var found []int
 		for n, t := range a.ledger.tests {
 			if fits(t.TestID) {
-				found = append(found, n)
+				found = append(found, a.currentNumber(n))
 			}
 		}
+		slices.Sort(found)
+		found = slices.Compact(found)
 		if len(found) > 0 {
 			return a.withoutCommands(found)
 		}
 	}
 	return nil
+}
+
+// currentNumber returns the number under which a test's trials are counted.
+func (a *Analysis) currentNumber(test int) int {
+	if renamed, ok := a.ledger.newNames[a.ledger.tests[test].TestID]; ok {
+		return a.ledger.number(renamed)
+	}
+	return test
 }
 
 // withoutCommands drops the tests that only stand for a command, unless there are no others.
@@ -225,8 +236,9 @@ func nameDistance(a, b string) float64 {
 func (a *Analysis) Mentioned(sentence string) (TestID, bool) {
 	var named []TestID
 	for n, t := range a.ledger.tests {
-		if a.hasFailed(n) && t.Kind.isTest() && words.Mentions(sentence, t.bareName()) {
-			named = append(named, t.TestID)
+		current := a.ledger.CurrentName(t.TestID)
+		if a.hasFailed(a.currentNumber(n)) && t.Kind.isTest() && words.Mentions(sentence, t.bareName()) && !slices.Contains(named, current) {
+			named = append(named, current)
 		}
 	}
 

@@ -123,7 +123,7 @@ func (o Options) alpha() float64 { return 1 - o.Confidence }
 func (o Options) Since(events []Event) time.Time {
 	o = o.withDefaults()
 	end := o.Now.Add(-o.Window)
-	for _, c := range replayClaims(events) {
+	for _, c := range replayClaims(correctedEvents(events)) {
 		if c.Open() && c.Time.Before(end) {
 			end = c.Time
 		}

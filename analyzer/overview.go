@@ -130,7 +130,7 @@ func (a *Analysis) countMergedClaims(l *Lifecycle) {
 		if c.Merge == "" {
 			continue
 		}
-		refutes := func(e Event) bool { return e.Kind == EventRefuted && e.PR == c.PR }
+		refutes := func(e Event) bool { return e.Kind == EventRefuted && c.Concerns(e) }
 		switch {
 		case slices.ContainsFunc(a.events[c.Test], refutes):
 			l.Failed++

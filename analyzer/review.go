@@ -22,12 +22,13 @@ const (
 	ReadingUnclear     Reading = "unclear"      // It has failed before, but too seldom to tell why.
 	ReadingOldBase     Reading = "old-base"     // It was fixed after this change's base.
 	ReadingBroken      Reading = "broken"       // It fails on the default branch too.
+	ReadingRenamed     Reading = "renamed"      // It seems to be a flaky test under a new name, and fails as that one did.
 	ReadingKnownFlake  Reading = "known-flake"  // It is flaky, and fails no more often than usual.
 )
 
 var readingOrder = []Reading{
 	ReadingNotATest, ReadingThisChange, ReadingWorse, ReadingNoHistory, ReadingShortRecord,
-	ReadingNewFlake, ReadingRecurrence, ReadingUnclear, ReadingOldBase, ReadingBroken, ReadingKnownFlake,
+	ReadingNewFlake, ReadingRecurrence, ReadingUnclear, ReadingOldBase, ReadingBroken, ReadingRenamed, ReadingKnownFlake,
 }
 
 // A Review says what the failures of one commit mean. It covers every job and attempt on record.
@@ -39,6 +40,8 @@ type Review struct {
 	MassFailures []MassFailure
 	// FailedProvoked lists the tests that failed on the commit under a provocation. Such trials make no finding.
 	FailedProvoked []*Test
+	// Renames suggests an [EventRename] for each flaky test that is gone while a like one is new. None is on record.
+	Renames []Event
 }
 
 // A Finding is a test that failed on the commit under review.
@@ -60,7 +63,7 @@ func (f Finding) NeedsAuthor() bool {
 	if f.Reading == ReadingKnownFlake {
 		return f.Likeness == DifferentFailure
 	}
-	return f.Reading != ReadingOldBase && f.Reading != ReadingBroken
+	return f.Reading != ReadingOldBase && f.Reading != ReadingBroken && f.Reading != ReadingRenamed
 }
 
 // rank is lower for a finding that needs the author more.
@@ -92,13 +95,15 @@ func (a *Analysis) Review(pr int, head string) Review {
 		}
 	}
 
-	for test := range NewSet(failed...).All() {
+	failedTests := NewSet(failed...)
+	for test := range failedTests.All() {
 		onHead := observationsOf(test, counted)
 		if !a.failsOnlyThroughSubtests(test, onHead) {
 			h := a.historyOf(a.ledger.tests[test].TestID, c.isUnrelatedTo)
 			review.Findings = append(review.Findings, h.finding(onHead))
 		}
 	}
+	a.noteRenames(&review, c, counted, failedTests)
 	slices.SortFunc(review.Findings, func(x, y Finding) int {
 		return cmp.Or(cmp.Compare(x.rank(), y.rank()), x.Summary.Test.Compare(y.Summary.Test.TestID))
 	})

@@ -38,13 +38,17 @@ func (c *contents) foldIDs(months []*month, pages map[file]*batchPage) {
 	}
 
 	dialects := sync.OnceValue(func() []string { return dialectsOf(stored) })
-	for i, e := range c.ledger.Events {
-		number, isStored := stored.Lookup(e.Test)
-		if !isStored {
-			c.ledger.Events[i].Test = foldUnlisted(e.Test, c.ledger, dialects())
-		} else if id, ok := changed[number]; ok {
-			c.ledger.Events[i].Test = id
+	fold := func(id *analyzer.TestID) {
+		number, isStored := stored.Lookup(*id)
+		if !isStored && id.Name != "" {
+			*id = foldUnlisted(*id, c.ledger, dialects())
+		} else if folded, ok := changed[number]; ok && isStored {
+			*id = folded
 		}
+	}
+	for i := range c.ledger.Events {
+		fold(&c.ledger.Events[i].Test)
+		fold(&c.ledger.Events[i].To)
 	}
 }
 

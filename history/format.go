@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/flakeodds/flakeodds/analyzer"
@@ -21,13 +22,26 @@ const (
 	batchPageBytes = 256 << 10
 )
 
-// requirements names what a reader must understand to use a line. This release
-// knows none, so it skips every line that has any.
+// correctionsFeature marks the events that change how other lines are read, so that a release which ignores them says so.
+const correctionsFeature = "corrections"
+
+// requirements names what a reader must understand to use a line. It skips a line with any that it does not know.
 type requirements struct {
 	Requires []string `json:"requires,omitempty"`
 }
 
-func (r requirements) unmet() []string { return r.Requires }
+func (r requirements) unmet() []string {
+	return slices.DeleteFunc(slices.Clone(r.Requires), func(feature string) bool { return feature == correctionsFeature })
+}
+
+func requirementsOf(kind analyzer.EventKind) requirements {
+	switch kind {
+	case analyzer.EventRename, analyzer.EventForgetRun, analyzer.EventForgetTest, analyzer.EventUndo:
+		return requirements{Requires: []string{correctionsFeature}}
+	default:
+		return requirements{}
+	}
+}
 
 // An idLine identifies a test. It has the fields of [analyzer.TestID].
 type idLine struct {
@@ -112,7 +126,7 @@ type eventLine struct {
 	ID           string             `json:"id"`
 	Time         time.Time          `json:"time"`
 	Kind         analyzer.EventKind `json:"kind"`
-	Test         idLine             `json:"test"`
+	Test         idLine             `json:"test,omitzero"`
 	PR           int                `json:"pr,omitempty"`
 	Head         string             `json:"head,omitempty"`
 	Via          string             `json:"via,omitempty"`
@@ -127,6 +141,11 @@ type eventLine struct {
 	Reason       string             `json:"reason,omitempty"`
 	Signatures   []string           `json:"sigs,omitempty"`
 	Edits        []editLine         `json:"edits,omitempty"`
+	To           idLine             `json:"to,omitzero"`
+	Run          string             `json:"run,omitempty"`
+	Until        time.Time          `json:"until,omitzero"`
+	Subtests     bool               `json:"subtests,omitempty"`
+	Voids        []string           `json:"voids,omitempty"`
 	Leap         *leap              `json:"leap,omitempty"`
 	requirements
 }
@@ -163,6 +182,12 @@ func eventLineOf(e analyzer.Event) eventLine {
 		Reason:       e.Reason,
 		Signatures:   e.Signatures,
 		Edits:        edits,
+		To:           idLine(e.To),
+		Run:          e.Run,
+		Until:        e.Until.UTC(),
+		Subtests:     e.Subtests,
+		Voids:        e.Voids,
+		requirements: requirementsOf(e.Kind),
 	}
 }
 
@@ -190,6 +215,11 @@ func (l eventLine) event() analyzer.Event {
 		Reason:       l.Reason,
 		Signatures:   l.Signatures,
 		Edits:        edits,
+		To:           analyzer.TestID(l.To),
+		Run:          l.Run,
+		Until:        l.Until,
+		Subtests:     l.Subtests,
+		Voids:        l.Voids,
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -20,8 +21,10 @@ const (
 	// releasedSample is a whole history branch, as the first release wrote it, with lines added for each later field.
 	releasedSample = "testdata/v1"
 	// requiresSample has a line of each type with the field "requires". Every release must
-	// skip those lines. They are kept apart because no release has a reason to write one yet.
+	// skip those lines. They are kept apart because they name a feature that no release has.
 	requiresSample = "testdata/v1-requires"
+	// correctionsSample has the events that change how the other lines are read.
+	correctionsSample = "testdata/v1-corrections"
 )
 
 // frozen returns a repository that has a sample as its history branch.
@@ -112,6 +115,9 @@ func TestFrozenSamplesUseEveryField(t *testing.T) {
 			sample := releasedSample
 			if field[0] == "requires" {
 				sample = requiresSample
+			}
+			if slices.Contains([]string{"to", "run", "until", "subtests", "voids"}, field[0]) && lineType == reflect.TypeFor[eventLine]() {
+				sample = correctionsSample
 			}
 			if !hasField(linesAsArray(t, filepath.Join(sample, pattern)), field) {
 				t.Errorf("no line of %s/%s has the field %q; add one", sample, pattern, strings.Join(field, "."))

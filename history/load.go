@@ -37,12 +37,13 @@ func newContents() *contents {
 
 // Load returns all events, and the batches of the months that reach asks for.
 // Lines that cannot be read are skipped, and listed as problems. Ids lose the parts that change from run to run.
+// The ledger is corrected, as by [analyzer.Ledger.Corrected].
 func (s *Store) Load(ctx context.Context, reach Reach) (*analyzer.Ledger, []Problem, error) {
 	c, err := s.load(ctx, reach, time.Time{})
 	if err != nil {
 		return nil, nil, err
 	}
-	return c.ledger, c.problems, nil
+	return c.ledger.Corrected(), c.problems, nil
 }
 
 // load reads the fetched commit. present is the writer's clock, and is zero for a reader.

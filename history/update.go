@@ -3,6 +3,7 @@ package history
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -14,9 +15,12 @@ type Update struct {
 	Entries []Entry
 	// Reach says how far back the ledger is read. The entries' own months are read in any case.
 	Reach Reach
+	// Correct, if set, is given the ledger as it is stored, and returns the events of a correction.
+	// Finish sees their effect. An error ends the update with nothing written. It too is called again after a lost race.
+	Correct func(stored *analyzer.Ledger) ([]analyzer.Event, error)
 	// Begin, if set, is given the receipt so far, just before each call of Finish.
 	Begin func(Receipt)
-	// Finish, if set, is given the ledger with the entries in it. It may append events to
+	// Finish, if set, is given the corrected ledger with the entries in it. It may append events to
 	// the ledger, and it returns the pages. After a lost race it is called again, with a new ledger.
 	Finish func(*analyzer.Ledger) []Page
 	// Time is the date of the commit. It is the present if zero.
@@ -67,12 +71,25 @@ func (s *Store) prepare(ctx context.Context, u Update) (Receipt, change, error) 
 	if err != nil {
 		return Receipt{}, change{}, err
 	}
-	ledger := loaded.ledger
-	storedBatches := len(ledger.Batches)
-	storedEvents := len(ledger.Events)
+	// Reports are recognised and written by the ledger as it is stored, so that a forgotten one does not count as new.
+	stored := loaded.ledger
+	storedBatches := len(stored.Batches)
 
-	r := Receipt{Ledger: ledger, Problems: loaded.problems}
+	r := Receipt{Problems: loaded.problems}
 	loaded.addEntries(u.Entries, &r)
+	var corrections []analyzer.Event
+	if u.Correct != nil {
+		corrections, err = u.Correct(stored)
+		if err != nil {
+			return Receipt{}, change{}, err
+		}
+	}
+	storedEvents := stored.Events
+	stored.Events = slices.Concat(storedEvents, corrections)
+	ledger := stored.Corrected()
+	knownEvents := len(ledger.Events)
+	r.Ledger = ledger
+
 	if loaded.leap != nil {
 		r.LeaptFrom = loaded.leap.From
 		u.DropBefore = time.Time{}
@@ -85,7 +102,10 @@ func (s *Store) prepare(ctx context.Context, u Update) (Receipt, change, error) 
 	if u.Finish != nil {
 		pages = u.Finish(ledger)
 	}
-	newEvents := ledger.Events[storedEvents:]
+	newEvents := slices.Concat(corrections, ledger.Events[knownEvents:])
+	if ledger != stored {
+		giveUnusedIDs(newEvents, storedEvents)
+	}
 	if slices.ContainsFunc(newEvents, func(e analyzer.Event) bool { return e.Kind == "" || e.Time.IsZero() }) {
 		return r, change{}, errors.New("an event has no Kind or no Time, so nothing was written; set both")
 	}
@@ -106,6 +126,20 @@ func (s *Store) prepare(ctx context.Context, u Update) (Receipt, change, error) 
 	}
 	err = s.drawPages(ctx, pages, &c)
 	return r, c, err
+}
+
+// giveUnusedIDs renumbers the events whose IDs are on record. A correction can void an event, or
+// move it to another test. The same fact may then be found again, and readers must not drop it as a repeat.
+func giveUnusedIDs(events, stored []analyzer.Event) {
+	isUsed := map[string]bool{}
+	for _, e := range stored {
+		isUsed[e.ID] = e.ID != ""
+	}
+	for i, e := range events {
+		for round := 2; isUsed[events[i].ID]; round++ {
+			events[i].ID = fmt.Sprintf("%s-%d", e.ID, round)
+		}
+	}
 }
 
 // check refuses entries that readers would skip as damaged.

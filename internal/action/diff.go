@@ -65,7 +65,7 @@ func (r *diffReader) editsOf(ctx context.Context, test *analyzer.Test, pull api.
 		case relevance == edits.Unrelated, c.OnlyRenamed, c.Removed && c.Patch == "":
 			continue
 		case c.Patch == "" && left[edits.Likely] <= 0:
-			err = fmt.Errorf("cannot read the diff of pull request %d: %w; put the fix in a smaller one", pull.Number, api.ErrTooLarge)
+			err = fmt.Errorf("cannot read the diff of %s: %w; put the fix in a smaller one", pull.Name(), api.ErrTooLarge)
 		case c.Patch == "":
 			left[edits.Likely]--
 			file, err = r.withOwnPatch(ctx, c, pull, head)

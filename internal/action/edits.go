@@ -31,12 +31,18 @@ type claimRecorder struct {
 	// diffErr says why a diff of the run's own pull request could not be read, and mergeErrs says so for merged ones.
 	diffErr   error
 	mergeErrs []error
+	// pushErrs says why lines of pushed commits made no claim.
+	pushErrs []error
+	// renameErrs says why diffs could not be read again for a test's new name.
+	renameErrs []error
 }
 
 // note is called again whenever another job has written to the history first.
 func (r *claimRecorder) note(ctx context.Context, ledger *analyzer.Ledger, options analyzer.Options) {
 	r.noteClosed(ctx, ledger)
+	r.noteRenamed(ctx, ledger)
 	if r.run.Code == record.DefaultCode {
+		r.notePushed(ctx, ledger, options)
 		ledger.NoteBar(0, options)
 	}
 	if r.run.claims != nil {
@@ -50,6 +56,12 @@ func (r *claimRecorder) note(ctx context.Context, ledger *analyzer.Ledger, optio
 func (r *claimRecorder) warn(notes *notes) {
 	if r.diffErr != nil {
 		notes.warn(r.diffErr)
+	}
+	for _, err := range r.pushErrs {
+		notes.warn(err)
+	}
+	for _, err := range r.renameErrs {
+		notes.warn(fmt.Errorf("no fix is stored while the diff of a renamed test's claim is unread: %w", err))
 	}
 	for _, err := range r.mergeErrs {
 		notes.warn(fmt.Errorf("a merged claim is not followed while its diff is unread: %w", err))
@@ -135,7 +147,7 @@ func (r *claimRecorder) noteEarlierEdits(ctx context.Context, ledger *analyzer.L
 
 // noteEdits records what the claim's head does to its test, unless another job has.
 func (r *claimRecorder) noteEdits(ctx context.Context, ledger *analyzer.Ledger, claim analyzer.Claim, pull api.Pull) error {
-	isRecorded := slices.ContainsFunc(ledger.Events, func(e analyzer.Event) bool {
+	isRecorded := slices.ContainsFunc(eventsSinceRename(ledger, claim.Test), func(e analyzer.Event) bool {
 		return e.Kind == analyzer.EventEdits && e.Test == claim.Test && e.PR == claim.PR && e.Commit == claim.Head
 	})
 	if isRecorded {

@@ -9,6 +9,7 @@ import (
 	gh "github.com/google/go-github/v60/github"
 
 	"github.com/flakeodds/flakeodds/internal/github/api"
+	"github.com/flakeodds/flakeodds/internal/github/claims"
 )
 
 // workflowRun is the event of a step that follows another run, which may be a fork's
@@ -26,6 +27,11 @@ type event struct {
 		// Ref is a branch, a tag or a commit, as the deployment's maker gave it.
 		Ref string `json:"ref"`
 	} `json:"deployment"`
+	// Before, After, Forced and Commits describe a push.
+	Before     string      `json:"before"`
+	After      string      `json:"after"`
+	Forced     bool        `json:"forced"`
+	Commits    claims.Push `json:"commits"`
 	HeadCommit struct {
 		ID        string       `json:"id"`
 		Timestamp gh.Timestamp `json:"timestamp"`

@@ -20,6 +20,8 @@ type Job struct {
 	Options analyzer.Options
 	// Branches decides the default branch once the ledger is loaded, unless Options names it.
 	Branches BranchFacts
+	// Correct, if set, is given the whole history as it is stored, and returns the events of a correction.
+	Correct func(*analyzer.Ledger, analyzer.Options) ([]analyzer.Event, error)
 	// Note, if set, may add events before conclusions are drawn. It runs again after a lost race.
 	Note func(*analyzer.Ledger, analyzer.Options)
 	Site view.Site
@@ -28,6 +30,8 @@ type Job struct {
 	KeepMonths int
 	// Incomplete says that older runs are still to come, or that the bar is not known, so no conclusion is stored yet.
 	Incomplete bool
+	// MustWait, if set, is asked after Note. It reports whether Note lacked something that a conclusion needs.
+	MustWait func() bool
 	// AutoQuarantine quarantines the tests for which that is advised.
 	AutoQuarantine bool
 
@@ -64,14 +68,21 @@ func Run(ctx context.Context, store *history.Store, job Job) (Result, error) {
 		}
 		return files
 	}
-	receipt, err := store.Write(ctx, history.Update{
+	update := history.Update{
 		Entries:    job.Entries,
 		Reach:      job.Options.Since,
 		Begin:      func(r history.Receipt) { job.clockInDoubt = !r.LeaptFrom.IsZero() },
 		Finish:     finish,
 		Time:       job.Options.Now,
 		DropBefore: job.firstMonthKept(),
-	})
+	}
+	if job.Correct != nil {
+		update.Reach = nil
+		update.Correct = func(stored *analyzer.Ledger) ([]analyzer.Event, error) {
+			return job.Correct(stored, job.optionsFor(stored))
+		}
+	}
+	receipt, err := store.Write(ctx, update)
 
 	result.Receipt = receipt
 	// The last try may have failed before it had a ledger, so take the one that was analyzed.
@@ -106,12 +117,18 @@ func (job Job) firstMonthKept() time.Time {
 	return time.Date(now.Year(), now.Month()-time.Month(job.KeepMonths-1), 1, 0, 0, 0, 0, time.UTC)
 }
 
-// analyze adds the job's events to the ledger, and returns the analysis that includes them.
-func (job Job) analyze(ledger *analyzer.Ledger) *analyzer.Analysis {
+// optionsFor returns the job's options with the default branch filled in.
+func (job Job) optionsFor(ledger *analyzer.Ledger) analyzer.Options {
 	options := job.Options
 	if options.DefaultBranch == "" {
 		options.DefaultBranch = DefaultBranch(job.Branches, ledger.Batches).Name
 	}
+	return options
+}
+
+// analyze adds the job's events to the ledger, and returns the analysis that includes them.
+func (job Job) analyze(ledger *analyzer.Ledger) *analyzer.Analysis {
+	options := job.optionsFor(ledger)
 	if job.Note != nil {
 		job.Note(ledger, options)
 	}
@@ -123,7 +140,8 @@ func (job Job) analyze(ledger *analyzer.Ledger) *analyzer.Analysis {
 			analysis = analyzer.New(ledger, options)
 		}
 	}
-	if !job.Incomplete && !job.clockInDoubt {
+	mustWait := job.MustWait != nil && job.MustWait()
+	if !job.Incomplete && !mustWait && !job.clockInDoubt {
 		add(analysis.Conclusions())
 	}
 	if job.AutoQuarantine && !job.clockInDoubt {

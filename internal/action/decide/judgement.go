@@ -152,5 +152,5 @@ func (f Facts) ownProof(j Judgement) (Proof, []analyzer.Claim) {
 // hasNews reports whether there is a claim or a failure to tell of.
 func (j Judgement) hasNews() bool {
 	claimCount := len(j.Verdicts) + len(j.Unknown) + len(j.Doubts) + len(j.Withheld)
-	return claimCount+len(j.Review.Findings)+len(j.Review.MassFailures) > 0
+	return claimCount+len(j.Review.Findings)+len(j.Review.MassFailures)+len(j.Review.Renames) > 0
 }

@@ -10,9 +10,9 @@ import (
 // and those among them that have news: this step settled them, or their test failed on this commit.
 func (f Facts) mergedClaims(review analyzer.Review) (followed, news []analyzer.Claim) {
 	merged := slices.DeleteFunc(f.Ledger.Claims(), func(claim analyzer.Claim) bool { return claim.Merge == "" })
-	newestPR := map[analyzer.TestID]int{}
+	newestMerge := map[analyzer.TestID]string{}
 	for _, claim := range merged {
-		newestPR[claim.Test] = claim.PR
+		newestMerge[claim.Test] = claim.Merge
 	}
 	failed := map[analyzer.TestID]bool{}
 	for _, finding := range review.Findings {
@@ -22,7 +22,7 @@ func (f Facts) mergedClaims(review analyzer.Review) (followed, news []analyzer.C
 	for _, claim := range merged {
 		justSettled, refuted := f.settlement(claim)
 		// A failure speaks only of the test's newest fix, and is no news once that is refuted.
-		failedAgain := failed[claim.Test] && newestPR[claim.Test] == claim.PR && !refuted
+		failedAgain := failed[claim.Test] && newestMerge[claim.Test] == claim.Merge && !refuted
 		hasNews := justSettled || failedAgain
 		if hasNews {
 			news = append(news, claim)
@@ -39,7 +39,7 @@ func (f Facts) settlement(claim analyzer.Claim) (justSettled, refuted bool) {
 	now := f.Analysis.Options().Now
 	for _, event := range f.Ledger.Events {
 		settles := event.Kind == analyzer.EventProven || event.Kind == analyzer.EventRefuted
-		if !settles || event.Test != claim.Test || event.PR != claim.PR {
+		if !settles || !claim.Concerns(event) {
 			continue
 		}
 		justSettled = justSettled || event.Time.Equal(now)

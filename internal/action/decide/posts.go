@@ -129,7 +129,8 @@ func (f Facts) mergedPosts(news []analyzer.Claim) []Post {
 	}
 	var posts []Post
 	for _, claim := range news {
-		if !slices.ContainsFunc(posts, func(post Post) bool { return post.PR == claim.PR }) {
+		// A claim at a commit has no pull request to post on.
+		if !claim.AtCommit && !slices.ContainsFunc(posts, func(post Post) bool { return post.PR == claim.PR }) {
 			posts = append(posts, f.post(MergedPost, f.judgeMerged(claim.PR, claim.Head)))
 		}
 	}

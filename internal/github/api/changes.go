@@ -50,7 +50,7 @@ func changedFileOf(f *gh.CommitFile) ChangedFile {
 
 // ChangedFiles returns the files that a pull request had changed as of one of its heads.
 func (c *Client) ChangedFiles(ctx context.Context, pull Pull, head string) ([]ChangedFile, error) {
-	doing := fmt.Sprintf("read the diff of pull request %d", pull.Number)
+	doing := "read the diff of " + pull.Name()
 	if head == pull.Head.Commit {
 		files, err := c.listFiles(ctx, pull.Number)
 		switch {
@@ -71,6 +71,14 @@ func (c *Client) ChangedFiles(ctx context.Context, pull Pull, head string) ([]Ch
 		return nil, fmt.Errorf("cannot %s at an older commit: %w; put the fix in a smaller pull request", doing, ErrTooLarge)
 	}
 	return convertAll(comparison.Files, changedFileOf), nil
+}
+
+// Name says in a message which pull request this is. One without a number stands for a push.
+func (p Pull) Name() string {
+	if p.Number == 0 {
+		return "the push"
+	}
+	return fmt.Sprintf("pull request %d", p.Number)
 }
 
 // Start names what a pull request's heads are compared with. After a merge, its base branch may contain them.

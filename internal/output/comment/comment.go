@@ -52,6 +52,7 @@ func (c Comment) Document(maxItems int) doc.Document {
 	var d doc.Document
 	d.Append(c.claims(maxItems))
 	d.Append(c.failures(maxItems))
+	d.Append(c.renames(maxItems))
 	if c.Gate != nil {
 		d.Append(view.Gate(*c.Gate))
 	}

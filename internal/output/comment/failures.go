@@ -170,6 +170,7 @@ func (c Comment) failuresBySort() string {
 	add("new flake", "", analyzer.ReadingNewFlake)
 	add("failure", " of unclear cause", analyzer.ReadingRecurrence, analyzer.ReadingUnclear)
 	add("failure", " inherited from "+c.DefaultBranch(), analyzer.ReadingOldBase, analyzer.ReadingBroken)
+	add("known flake", " under a new name", analyzer.ReadingRenamed)
 	add("known flake", "", analyzer.ReadingKnownFlake)
 
 	sorts := words.List(parts, "and", len(parts))

@@ -51,6 +51,8 @@ func (c Comment) reading(f analyzer.Finding) string {
 		return "Since fixed on " + c.DefaultBranch() + ": update the branch"
 	case analyzer.ReadingBroken:
 		return "Broken on " + c.DefaultBranch() + " too"
+	case analyzer.ReadingRenamed:
+		return "Seems to be a known flake under a new name"
 	case analyzer.ReadingKnownFlake:
 		return knownFlake(f)
 	default:

@@ -74,8 +74,8 @@ func (f frontPage) statusTable(status analyzer.Status) doc.Table {
 func (f frontPage) claimTable() doc.Table {
 	table := doc.Table{Header: []string{"Test", "Claimed in", "Verdict", "Before", "Since", "Passes missing"}}
 	for _, v := range f.overview().OpenClaims {
-		claim := f.site.PullLink(v.Claim.PR)
-		if v.Claim.Merge != "" {
+		claim := f.site.ClaimLink(v.Claim)
+		if v.Claim.Merge != "" && !v.Claim.AtCommit {
 			claim += ", merged"
 		}
 		table.AddRow(

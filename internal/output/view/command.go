@@ -1,6 +1,7 @@
 package view
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -49,6 +50,19 @@ func ReproduceCommand(t *analyzer.Test) string {
 		line += " -- YOUR TEST COMMAND"
 	}
 	return words.Code(line)
+}
+
+// RenameCommand returns the command that joins a test's record to its new name, as a code span.
+func RenameCommand(old, renamed analyzer.TestID) string {
+	args := []string{"flakeodds", "rename", old.String(), renamed.String()}
+	// A name that starts with a dash would be taken for a flag.
+	if strings.HasPrefix(old.String(), "-") || strings.HasPrefix(renamed.String(), "-") {
+		args = slices.Insert(args, 2, "--")
+	}
+	if line := words.Shell(args); isShownWhole(line) {
+		return words.Code(line)
+	}
+	return words.Code("flakeodds rename OLD NEW")
 }
 
 // commandByName adds --test to a command, and returns it as a code span. It reports whether the name is enough to run the test.

@@ -29,6 +29,7 @@ type verdictJSON struct {
 	Merged         bool              `json:"merged,omitempty"`
 	Onset          *onsetJSON        `json:"onset,omitempty"`
 	Absence        analyzer.Absence  `json:"absence,omitempty"`
+	ClaimedAt      string            `json:"claimed_at,omitempty"`
 	RenamedTo      string            `json:"renamed_to,omitempty"`
 	Likeness       analyzer.Likeness `json:"likeness,omitempty"`
 	Recurrence     bool              `json:"recurrence,omitempty"`
@@ -79,6 +80,9 @@ func verdictOf(v *analyzer.Verdict) verdictJSON {
 	}
 	if v.Provocation != nil {
 		verdict.Provocation = &provocationJSON{Provocation: *v.Provocation, Text: howProvoked(v.Provocation)}
+	}
+	if v.Claim.AtCommit {
+		verdict.ClaimedAt = v.Claim.Merge
 	}
 	if v.RenamedTo != nil {
 		verdict.RenamedTo = v.RenamedTo.String()

@@ -35,6 +35,11 @@ func (c VerdictContext) next(v analyzer.Verdict) string {
 	case analyzer.Refuted:
 		return c.nextIfRefuted(v)
 	case analyzer.NotRun:
+		// Without a history there is no record to join.
+		if v.RenamedTo != nil && !c.Offline {
+			return "if they are one test, ask a maintainer to run " + RenameCommand(v.Test.TestID, v.RenamedTo.TestID) +
+				", and then re-run this job." + c.orWithdraw(v)
+		}
 		return nextIfAbsent[v.Absence] + c.orWithdraw(v)
 	default:
 		return c.nextWithoutBaseline(v) + c.orWithdraw(v)

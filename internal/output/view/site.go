@@ -58,12 +58,20 @@ func commitRange(after, last string) string {
 	return words.Code(words.Commit(after) + ".." + words.Commit(last))
 }
 
-// FixedBy says what ended a flake: a pull request, or going quiet.
+// FixedBy says what ended a flake: a pull request, a commit, or going quiet.
 func (s Site) FixedBy(fix *analyzer.Fix) string {
 	if fix.WentQuiet() {
 		return "going quiet"
 	}
-	return s.PullLink(fix.PR)
+	return s.ClaimLink(analyzer.Claim{PR: fix.PR, AtCommit: fix.AtCommit, Merge: fix.Commit})
+}
+
+// ClaimLink leads to where a claim was made: its pull request, or its commit.
+func (s Site) ClaimLink(c analyzer.Claim) string {
+	if !c.AtCommit {
+		return s.PullLink(c.PR)
+	}
+	return s.Link("commit "+words.Code(words.Commit(c.Merge)), "commit/"+url.PathEscape(c.Merge))
 }
 
 // BranchPath returns the history branch as part of a URL.
