@@ -63,6 +63,7 @@ func (r *repo) countEvents(kind string) int {
 
 // A pull request renames a flaky test. Its record follows only on a maintainer's word.
 func TestRename(t *testing.T) {
+	slow(t, "it writes to the history a dozen times")
 	t.Parallel()
 	r := newRepo(t)
 	r.recordBatches(r.push(), "TestFlush", halfFail, "TestParse=P")
@@ -94,6 +95,7 @@ func TestRename(t *testing.T) {
 
 // A run on a full disk refutes a good fix. Forgetting it takes --force, and the verdict tells of it.
 func TestForget(t *testing.T) {
+	slow(t, "it writes to the history a dozen times")
 	t.Parallel()
 	r := newRepo(t)
 	r.recordBatches(r.push(), "TestFlush", halfFail, "TestParse=P")
@@ -128,6 +130,7 @@ func TestForget(t *testing.T) {
 
 // A maintainer finds out later which commit fixed a flake.
 func TestClaimAtACommit(t *testing.T) {
+	slow(t, "it writes to the history a dozen times")
 	t.Parallel()
 	r := newRepo(t)
 	r.push()
@@ -160,6 +163,7 @@ func TestClaimAtACommit(t *testing.T) {
 
 // A commit that is pushed straight to the default branch makes its claim once.
 func TestClaimInAPushedCommit(t *testing.T) {
+	slow(t, "it writes to the history a dozen times")
 	t.Parallel()
 	const line = "Wait for the flush\n\nFixes-flake: TestFlush"
 	r := newRepo(t)

@@ -68,7 +68,10 @@ func (r *claimRecorder) isClaimedAlready(ctx context.Context, ledger *analyzer.L
 		switch {
 		case claim.Test != pushed.Test:
 			continue
-		case r.event.Commits.Has(claim.Merge), r.event.Forced && claim.Merge != "" && !claim.Open():
+		case r.event.Commits.Has(claim.Merge):
+			return true, nil
+		case r.event.Forced && claim.AtCommit && r.isOffBranch(ctx, claim.Merge):
+			// Such a claim was settled before its commit was rewritten, or it would have been withdrawn.
 			return true, nil
 		case claim.Merge == "":
 			unmerged = append(unmerged, claim.PR)
