@@ -31,7 +31,9 @@ inputs:
   require-proof:
     description: Fail the step unless every claim is fixed. The default is false.
   gate:
-    description: Fail the step if a test that is not quarantined turned the job red. It needs test-outcome. The default is false.
+    description: Fail the step if a test that is not excused turned the job red. It needs test-outcome. The default is false.
+  excuse:
+    description: The tests that the gate excuses, quarantined or known. known adds every flaky test that fails in its usual way. The default is quarantined.
   test-outcome:
     description: The outcome of the test step, which for a gate runs with continue-on-error.
   auto-quarantine:

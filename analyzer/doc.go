@@ -20,7 +20,7 @@
 //   - [Analysis.Report] gives each test's fraction and [Status], such as flaky or broken.
 //   - [Analysis.Judge] gives the verdict on a [Claim] that a pull request fixes a test.
 //   - [Analysis.Review] says whether a pull request is to blame for its failures.
-//   - [Analysis.Gate] says whether a job may pass although quarantined tests failed in it.
+//   - [Analysis.Gate] says whether a job may pass although known flakes failed in it.
 //   - [Analysis.Explain] says what sets a test's failures apart from its passes.
 //
 // # Words

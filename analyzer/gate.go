@@ -4,10 +4,14 @@ import "slices"
 
 // A Gate says whether a job may pass although tests failed in it.
 type Gate struct {
-	// Excused is the quarantined tests that turned the job red.
+	// Excused is the tests that turned the job red, and do not keep it so.
 	Excused []TestID
 	// Blocks is the reasons why the job stays red.
 	Blocks []Block
+	// ExcuseKnown is that of the job. If it is set, KnownFlakes lists the flaky
+	// tests that turned the job red and are not in quarantine, excused or not.
+	ExcuseKnown bool
+	KnownFlakes []TestID
 }
 
 // Open reports whether the job passes.
@@ -31,21 +35,23 @@ const (
 	BlockMassFailure    BlockReason = "mass-failure"    // Most tests of a batch failed.
 	BlockStepFailed     BlockReason = "step-failed"     // The step failed and no test did, or it did not finish.
 	BlockNotATest       BlockReason = "not-a-test"      // A build or a hook failed.
-	BlockNotQuarantined BlockReason = "not-quarantined" // A test that is not in quarantine failed.
-	BlockNewFailure     BlockReason = "new-failure"     // A quarantined test failed unlike its known flakes.
-	BlockTooOften       BlockReason = "too-often"       // A quarantined test is broken, or failed too often for its rate.
+	BlockNotQuarantined BlockReason = "not-quarantined" // A test failed that is not in quarantine, nor in [Gate.KnownFlakes].
+	BlockNewFailure     BlockReason = "new-failure"     // A test failed unlike its known flakes.
+	BlockTooOften       BlockReason = "too-often"       // A test is broken, or failed too often for its rate.
 	BlockMissingTests   BlockReason = "missing-tests"   // Many of the tests that the job usually runs did not run.
 	BlockStaleReport    BlockReason = "stale-report"    // The only excuse is a failure in an earlier run's report.
+	BlockCannotCompare  BlockReason = "cannot-compare"  // A known flake has no signature to compare, or an ambiguous name.
 )
 
 // Gate passes a job if every test that turned it red is quarantined and failed as it is known to,
 // and the job's usual tests ran. It reads a test's failures as [Analysis.Review] does, over the job
 // and all that is on record for the same head. The job itself may be on record or not.
+// With [Job.ExcuseKnown], a flaky test need not be quarantined.
 func (a *Analysis) Gate(job Job) Gate {
 	own, fresh := job.analyze()
 	c := a.changeOf(job)
 
-	var gate Gate
+	gate := Gate{ExcuseKnown: job.ExcuseKnown}
 	var anyRed bool
 	var staleExcuses []Block
 	for test := range own.redTests().All() {
@@ -65,7 +71,10 @@ func (a *Analysis) Gate(job Job) Gate {
 		if !isStale {
 			inJob = freshInJob
 		}
-		reason := a.whyNotExcused(t, job, inJob, c)
+		reason, isKnownFlake := a.whyNotExcused(t, job, inJob, c)
+		if isKnownFlake {
+			gate.KnownFlakes = append(gate.KnownFlakes, t.TestID)
+		}
 		switch {
 		case reason != "":
 			gate.Blocks = append(gate.Blocks, Block{Reason: reason, Test: t.TestID})
@@ -125,12 +134,14 @@ func (job Job) generalBlocks(batches []*placedBatch, anyRed bool) []Block {
 }
 
 // whyNotExcused returns why a test that turned the job red keeps it red, or "" if it does not.
-func (a *Analysis) whyNotExcused(t *Test, job Job, inJob observations, c change) BlockReason {
+// It also reports whether the test was judged as a known flake, for want of a quarantine.
+func (a *Analysis) whyNotExcused(t *Test, job Job, inJob observations, c change) (reason BlockReason, isKnownFlake bool) {
 	if !t.Kind.isTest() {
-		return BlockNotATest
+		return BlockNotATest, false
 	}
-	if a.quarantineOf(t.TestID) == nil {
-		return BlockNotQuarantined
+	isQuarantined := a.quarantineOf(t.TestID) != nil
+	if !isQuarantined && !job.ExcuseKnown {
+		return BlockNotQuarantined, false
 	}
 
 	h := a.historyOf(t.TestID, c.isUnrelatedTo)
@@ -142,7 +153,13 @@ func (a *Analysis) whyNotExcused(t *Test, job Job, inJob observations, c change)
 		h = a.historyOf(t.TestID, func(b *placedBatch) bool { return c.isUnrelatedTo(b) && isLikeJob(b) })
 		recorded = slices.DeleteFunc(recorded, func(b *placedBatch) bool { return !isLikeJob(b) })
 	}
-	return h.whyUnlikeItsFlake(withJob(observationsOf(h.test, recorded), inJob))
+
+	onHead := withJob(observationsOf(h.test, recorded), inJob)
+	if isQuarantined {
+		return h.whyUnlikeItsFlake(onHead), false
+	}
+	reason = h.whyNeedsQuarantine(onHead)
+	return reason, reason != BlockNotQuarantined
 }
 
 // likeFailuresOf returns a function that accepts a batch if it may have the conditions under which a test failed in a job.
@@ -192,6 +209,25 @@ func (h *testHistory) whyUnlikeItsFlake(onHead observations) BlockReason {
 	}
 	if h.summary().Status == StatusBroken || h.failsTooOften(onHead) {
 		return BlockTooOften
+	}
+	return ""
+}
+
+// whyNeedsQuarantine returns why a test's record alone does not cover its failures on a head, or "" if it does.
+// No person has vouched for the test, so a doubt that a quarantine would settle keeps the job red.
+func (h *testHistory) whyNeedsQuarantine(onHead observations) BlockReason {
+	summary := h.summary()
+	if summary.Status != StatusFlaky {
+		return BlockNotQuarantined
+	}
+	if reason := h.whyUnlikeItsFlake(onHead); reason != "" {
+		return reason
+	}
+
+	// A name that several tests may share looks flaky if one of them always fails.
+	isAmbiguous := summary.Kind == KindAmbiguous || slices.ContainsFunc(onHead, func(o observation) bool { return o.ambiguous })
+	if isAmbiguous || h.knownFailures(h.knownFlakes()).likeness(onHead.sightings()) != SameFailure {
+		return BlockCannotCompare
 	}
 	return ""
 }

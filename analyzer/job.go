@@ -21,6 +21,8 @@ type Job struct {
 	// whole job has, such as its name. Without them, the job that ran the most similar tests is taken.
 	Workflow   string
 	Conditions Conditions
+	// ExcuseKnown also excuses a flaky test that is not in quarantine, if it failed in a known way.
+	ExcuseKnown bool
 
 	// details holds, by index in Batches, what Add was told.
 	details map[int]batchDetails

@@ -42,6 +42,8 @@ type Labels struct {
 	Collector string `json:"collector,omitempty"`
 	// Gated says that a gate decided whether the batch's job passed.
 	Gated bool `json:"gated,omitempty"`
+	// ExcuseKnown says that this gate had [Job.ExcuseKnown] set.
+	ExcuseKnown bool `json:"excuse_known,omitempty"`
 
 	// Pair joins the two sides of a run that alternated old and new code.
 	Pair string `json:"pair,omitempty"`

@@ -54,7 +54,7 @@ type Finding struct {
 	Likeness Likeness
 	// Failures are those on the commit, newest first.
 	Failures []Sighting
-	// Excused says that it turned red a job whose gate lets it off, as it is in quarantine and failed as usual.
+	// Excused says that it turned red a job whose gate lets it off, as it is in quarantine or a known flake, and failed as usual.
 	Excused bool
 }
 
@@ -139,12 +139,16 @@ func (h *testHistory) finding(onHead observations) Finding {
 
 // isExcused asks the gate's own question of the record, so that any job of a commit can tell what another's gate did.
 func (h *testHistory) isExcused(onHead observations) bool {
-	q := h.quarantineOf(h.id)
-	if q == nil || !h.testInfo().Kind.isTest() {
+	if !h.testInfo().Kind.isTest() {
 		return false
 	}
-	metGate := func(o observation) bool { return o.Gated && o.turnedRed() && !o.Time.Before(q.Since) }
-	return slices.ContainsFunc(onHead, metGate) && h.whyUnlikeItsFlake(onHead) == ""
+	gated := onHead.where(func(o observation) bool { return o.Gated && o.turnedRed() })
+
+	q := h.quarantineOf(h.id)
+	if q != nil && slices.ContainsFunc(gated, func(o observation) bool { return !o.Time.Before(q.Since) }) {
+		return h.whyUnlikeItsFlake(onHead) == ""
+	}
+	return slices.ContainsFunc(gated, func(o observation) bool { return o.ExcuseKnown }) && h.whyNeedsQuarantine(onHead) == ""
 }
 
 // reading returns the first reading that fits.

@@ -88,3 +88,54 @@ func TestCommentAndGateAgreeOnAWorseFlake(t *testing.T) {
 		lacks(t, r.comment(1), "nothing points to this change", "excused")
 	}
 }
+
+func TestGateExcusesKnownFlakes(t *testing.T) {
+	t.Parallel()
+	r := newRepo(t)
+	r.recordBatches(r.push(), "TestFlush", strings.Repeat(twelvePercent, 2), otherFour...)
+	flush := func(outcome string) map[string]string {
+		return reportFile(r.report(append(otherFour, "TestFlush="+outcome)...))
+	}
+
+	dir := t.TempDir()
+	write(t, dir, flush("F"))
+	r.cli("gate", dir+"/reports").wantCode(1)
+	r.cli("gate", dir+"/reports", "--excuse", "known").wantCode(0).says("only known flakes failed", "it is a known flake")
+	r.cli("gate", dir+"/reports", "--excuse", "known", "--format", "json").wantCode(0).says(`"known_flakes"`)
+	r.cli("gate", dir+"/reports", "--excuse", "all").wantCode(2).says("want quarantined or known")
+
+	p := r.openPull(1, "", "")
+	known := func() step { return r.pushTo(p).gated("failure").with("excuse", "known") }
+	known().runOn(flush("X")).wantCode(1).says("is a known flake, but failed in a new way")
+	known().runOn(reportFile(r.report("TestA=P", "TestFlush=F"))).wantCode(1).says("Only 2 of the usual 5 tests")
+	known().runOn(reportFile(r.report("TestA=F"))).wantCode(1).says("neither a known flake nor in quarantine")
+
+	// The comment keeps the gate's word when a job without a gate rewrites it.
+	head := known()
+	head.runOn(flush("F")).wantCode(0).says("is excused: it is a known flake")
+	head.withEnv("GITHUB_JOB", "lint").with("gate", "false").runOn(reportFile(r.report("TestLint=P"))).says("`excuse` does nothing")
+	contains(t, r.comment(1), "The gate excused `example.com/queue::TestFlush`, which is a known flake.", "nothing, if the job is green")
+	lacks(t, r.comment(1), "in quarantine")
+}
+
+func TestAPullRequestCannotExcuseItself(t *testing.T) {
+	t.Parallel()
+	r := newRepo(t)
+	r.recordBatches(r.push(), "TestFlush", strings.Repeat(twelvePercent, 2), otherFour...)
+	p := r.openPull(1, "", "")
+	asksForIt := func() stepOutcome {
+		workspace := reportFile(r.report(append(otherFour, "TestFlush=F")...))
+		workspace[settingsPath] = "excuse: known"
+		return r.pushSettingsTo(p, workspace[settingsPath]).gated("failure").runOn(workspace)
+	}
+
+	asksForIt().wantCode(1).says("is not in quarantine")
+	lacks(t, r.comment(1), "excused")
+
+	// Its copy stands in for a broken file, but not for this key.
+	r.pushSettings(settingsPath, "max_rate: 1%")
+	asksForIt().wantCode(1).says("is not in quarantine")
+
+	r.pushSettings(settingsPath, "excuse: known")
+	asksForIt().wantCode(0)
+}

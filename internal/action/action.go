@@ -87,6 +87,7 @@ func Run(ctx context.Context, runner Runner) Done {
 
 	// The label lets the commit's other jobs say in the comment what this job's gate excuses.
 	run.Labels.Gated = s.isGate(read, notes)
+	run.Labels.ExcuseKnown = run.Labels.Gated && s.inputs.ExcuseKnown
 	recorded := s.record(ctx, store, run, read, notes)
 
 	facts := s.facts(run, read, recorded, notes)
@@ -147,6 +148,9 @@ func (s *step) facts(run identity, read reportsRead, recorded recording, notes *
 // isGate reports whether the step judges its job's failures. A gate that is an input always has a test-outcome.
 // One from the settings file reaches every workflow, including those whose reports are not a test step's.
 func (s *step) isGate(read reportsRead, notes *notes) bool {
+	if !s.inputs.Gate && s.inputs.ExcuseKnown && s.inputs.given["excuse"] != "" {
+		notes.warn(errors.New("the input `excuse` does nothing, as this step is no gate; also give it `gate: true` and `test-outcome`"))
+	}
 	if !s.inputs.Gate || s.inputs.testOutcome != "" {
 		return s.inputs.Gate
 	}
@@ -169,11 +173,12 @@ func (s *step) gatedJob(run identity, read reportsRead) analyzer.Job {
 	maps.Copy(conditions, s.inputs.Conditions)
 
 	return analyzer.Job{
-		PR:         run.Labels.PR,
-		Commit:     run.Head(),
-		Outcome:    s.inputs.testOutcome,
-		Missing:    read.notes.Missing(),
-		Workflow:   run.Labels.Workflow,
-		Conditions: conditions,
+		PR:          run.Labels.PR,
+		Commit:      run.Head(),
+		Outcome:     s.inputs.testOutcome,
+		Missing:     read.notes.Missing(),
+		Workflow:    run.Labels.Workflow,
+		Conditions:  conditions,
+		ExcuseKnown: run.Labels.ExcuseKnown,
 	}
 }

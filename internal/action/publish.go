@@ -166,14 +166,14 @@ func (p publisher) logGate() {
 		return
 	}
 	for _, test := range gate.Excused {
-		p.log.info("gate: " + test.String() + " failed, and is excused: it is in quarantine")
+		p.log.info("gate: " + test.String() + " failed, and is excused: it is " + view.Standing(*gate, test))
 	}
 	// Only the first reason is an error, which leaves the other annotations for the tests.
 	for i, block := range gate.Blocks[:min(len(gate.Blocks), maxBlocksLogged)] {
 		if i == 0 {
-			p.log.error("gate: " + view.Block(block))
+			p.log.error("gate: " + view.Block(*gate, block))
 		} else {
-			p.log.info("gate: " + view.Block(block))
+			p.log.info("gate: " + view.Block(*gate, block))
 		}
 	}
 }

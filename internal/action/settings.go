@@ -55,6 +55,8 @@ func (s *step) readSettings(ctx context.Context) settingsFile {
 	// A job's own commit could give any input anyway. A collected run may be a fork's, and must choose nothing.
 	if s.followed == nil {
 		settings.standIn = tested.Values
+		// The default is the stricter value, so a doubt never lets more failures through.
+		delete(settings.standIn, "excuse")
 	}
 	return settings
 }

@@ -26,11 +26,12 @@ func (a *app) gate() *cobra.Command {
 	var job analyzer.Job
 	cmd := &cobra.Command{
 		Use:   "gate [PATH...]",
-		Short: "Pass if every test that turned the job red is quarantined",
+		Short: "Pass if every test that turned the job red is excused",
 		Long: `Exit with 0 if every test that turned the job red is quarantined, and say which.
+With --excuse known, a flaky test that fails in a known way needs no quarantine.
 
 It stays red for a build or hook failure, a missing, empty or damaged report, a mass
-failure, and a quarantined test that fails in a new way, far too often or only in a
+failure, and any test that fails in a new way, far too often or only in a
 stale report. It stays red if many of the job's usual tests did not run. With
 --test-outcome it also stays red when the test step failed and no test did.`,
 		Example: `  gotestsum --junitfile junit.xml || outcome=failure
@@ -39,6 +40,7 @@ stale report. It stays red if many of the job's usual tests did not run. With
 	}
 	outcome := parsedValue("outcome", &job.Outcome, config.Outcome)
 	cmd.Flags().Var(outcome, "test-outcome", "how the test step ended: success, failure, cancelled or skipped")
+	cmd.Flags().Var(a.settingValue("excuse", "tests"), "excuse", "the tests to excuse: quarantined, or known to add every known flake")
 	positiveFlag(cmd.Flags(), &job.PR, "pr", "the pull request, whose own recorded failures then excuse nothing")
 	cmd.Flags().StringVar(&job.Commit, "commit", "", "the commit that was tested, as given to record (default: HEAD)")
 	cmd.Flags().StringVar(&job.Base, "base", "", "the newest default-branch commit that it contains (default: the merge base)")
@@ -48,6 +50,7 @@ stale report. It stays red if many of the job's usual tests did not run. With
 
 func (a *app) runGate(ctx context.Context, paths []string, job analyzer.Job) error {
 	job.Conditions = a.settings.Conditions
+	job.ExcuseKnown = a.settings.ExcuseKnown
 	batches, notes, err := a.readBatches(ctx, paths)
 	// With no report at all the gate still has an answer: it stays red.
 	if err != nil && !errors.Is(err, reports.ErrNoReports) {

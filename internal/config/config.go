@@ -33,6 +33,8 @@ type Settings struct {
 	ReviewComment bool
 	RequireProof  bool
 	Gate          bool
+	// ExcuseKnown says that `excuse` is known, and not quarantined.
+	ExcuseKnown bool
 
 	// TestCommands are the lines of `test-command`. Each starts one of the repository's test runners.
 	TestCommands []string
@@ -66,6 +68,7 @@ func All() []Setting {
 		{Name: "review-comment", Default: "false", set: setBool(func(s *Settings) *bool { return &s.ReviewComment })},
 		{Name: "require-proof", Default: "false", set: setBool(func(s *Settings) *bool { return &s.RequireProof })},
 		{Name: "gate", Default: "false", set: setBool(func(s *Settings) *bool { return &s.Gate })},
+		{Name: "excuse", Default: "quarantined", set: setExcuse},
 		{Name: "auto-quarantine", Default: "false", set: setBool(func(s *Settings) *bool { return &s.AutoQuarantine })},
 		{Name: "keep-months", set: setKeepMonths},
 		{Name: "failure-text", Default: "true", set: setBool(func(s *Settings) *bool { return &s.FailureText })},

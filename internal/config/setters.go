@@ -76,6 +76,14 @@ func setComment(s *Settings, text string) error {
 	}
 }
 
+func setExcuse(s *Settings, text string) error {
+	s.ExcuseKnown = strings.EqualFold(text, "known")
+	if !s.ExcuseKnown && !strings.EqualFold(text, "quarantined") {
+		return errors.New("want quarantined or known")
+	}
+	return nil
+}
+
 func setHistoryBranch(s *Settings, text string) error {
 	s.HistoryBranch = text
 	return history.CheckBranch(text)

@@ -65,6 +65,7 @@ func Overlay(top, bottom analyzer.Labels) analyzer.Labels {
 		Conditions:  conditions,
 		Collector:   cmp.Or(top.Collector, bottom.Collector),
 		Gated:       top.Gated || bottom.Gated,
+		ExcuseKnown: top.ExcuseKnown || bottom.ExcuseKnown,
 		Pair:        cmp.Or(top.Pair, bottom.Pair),
 		Side:        cmp.Or(top.Side, bottom.Side),
 		Provoked:    top.Provoked || bottom.Provoked,

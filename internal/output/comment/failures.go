@@ -69,18 +69,32 @@ func (c Comment) failuresTable(findings []analyzer.Finding) doc.Table {
 
 // excused names the tests that a gate of any of the commit's jobs has excused, or returns "".
 func (c Comment) excused() string {
-	const maxNames = 10
-	var names []string
+	var quarantined, known []string
 	for _, f := range c.Review.Findings {
-		if f.Excused {
-			names = append(names, words.Code(f.Summary.Test.String()))
+		if !f.Excused {
+			continue
+		}
+		name := words.Code(f.Summary.Test.String())
+		if f.Summary.Course != nil && f.Summary.Course.Quarantined {
+			quarantined = append(quarantined, name)
+		} else {
+			known = append(known, name)
 		}
 	}
+	if len(quarantined)+len(known) == 0 {
+		return ""
+	}
+	return excusedAs(quarantined, "is in quarantine", "are in quarantine") + excusedAs(known, "is a known flake", "are known flakes") +
+		"If the job is still red, its summary says why."
+}
+
+// excusedAs returns a sentence and a space for the tests that have one excuse, or "" if there are none.
+func excusedAs(names []string, ofOne, ofSeveral string) string {
+	const maxNames = 10
 	if len(names) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("The gate excused %s, which %s in quarantine. If the job is still red, its summary says why.",
-		words.List(names, "and", maxNames), words.Choose(len(names), "is", "are"))
+	return fmt.Sprintf("The gate excused %s, which %s. ", words.List(names, "and", maxNames), words.Choose(len(names), ofOne, ofSeveral))
 }
 
 // provokedFailures names the tests that failed under a provocation, unless a verdict already tells of that.

@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/flakeodds/flakeodds/analyzer"
 	"github.com/flakeodds/flakeodds/internal/output/doc"
@@ -13,10 +14,10 @@ func Gate(g analyzer.Gate) doc.Document {
 	const maxItems = 20
 	var items doc.List
 	for _, block := range g.Blocks {
-		items = append(items, Block(block))
+		items = append(items, Block(g, block))
 	}
 	for _, id := range g.Excused {
-		items = append(items, words.Code(id.String())+" failed, and is excused: it is in quarantine.")
+		items = append(items, words.Code(id.String())+" failed, and is excused: it is "+Standing(g, id)+".")
 	}
 	if more := len(items) - maxItems; more > 0 {
 		items = append(items[:maxItems], fmt.Sprintf("And %s more.", words.Number(more)))
@@ -31,11 +32,21 @@ func gateHeading(g analyzer.Gate) doc.Heading {
 	switch {
 	case !g.Open():
 		return doc.Heading{Level: 3, Icon: "❌", Title: "The gate stays red"}
+	case slices.ContainsFunc(g.Excused, func(id analyzer.TestID) bool { return slices.Contains(g.KnownFlakes, id) }):
+		return doc.Heading{Level: 3, Icon: "✅", Title: "The gate passes: only known flakes failed"}
 	case len(g.Excused) > 0:
 		return doc.Heading{Level: 3, Icon: "✅", Title: "The gate passes: only quarantined tests failed"}
 	default:
 		return doc.Heading{Level: 3, Icon: "✅", Title: "The gate passes: no test turned the job red"}
 	}
+}
+
+// Standing says why a gate may excuse a test at all. It completes "it is".
+func Standing(g analyzer.Gate, id analyzer.TestID) string {
+	if slices.Contains(g.KnownFlakes, id) {
+		return "a known flake"
+	}
+	return "in quarantine"
 }
 
 // blockReasons holds a whole sentence, or the rest of one that starts with the test's name.
@@ -45,27 +56,35 @@ var blockReasons = map[analyzer.BlockReason]string{
 	analyzer.BlockStepFailed:     "The test step did not succeed, and no failing test explains that. Read its log.",
 	analyzer.BlockNotATest:       "is a build or hook failure, which cannot be quarantined.",
 	analyzer.BlockNotQuarantined: "failed, and is not in quarantine.",
-	analyzer.BlockNewFailure:     "is in quarantine, but failed in a new way.",
-	analyzer.BlockTooOften:       "is in quarantine, but failed far too often for its flake rate.",
+	analyzer.BlockCannotCompare: "is a known flake, but this may not be its usual failure: its record has no failure to compare with, " +
+		"or several tests share its name. Re-run the job, or put the test in quarantine.",
 	analyzer.BlockStaleReport: "failed only in a report that an earlier run wrote, which says nothing of this run. " +
 		"Read the test step's log, and delete old reports before the tests start.",
 }
 
 // Block gives one reason why a gate stays red, as a sentence.
-func Block(b analyzer.Block) string {
-	if b.Reason == analyzer.BlockMissingTests {
-		return missingTests(b)
-	}
-	if b.Test == (analyzer.TestID{}) {
+func Block(g analyzer.Gate, b analyzer.Block) string {
+	test := words.Code(b.Test.String())
+	switch {
+	case b.Reason == analyzer.BlockMissingTests:
+		return missingTests(g, b)
+	case b.Test == (analyzer.TestID{}):
 		return blockReasons[b.Reason]
+	case b.Reason == analyzer.BlockNewFailure:
+		return test + " is " + Standing(g, b.Test) + ", but failed in a new way."
+	case b.Reason == analyzer.BlockTooOften:
+		return test + " is " + Standing(g, b.Test) + ", but failed far too often for its flake rate."
+	case b.Reason == analyzer.BlockNotQuarantined && g.ExcuseKnown:
+		return test + " failed, and is neither a known flake nor in quarantine."
+	default:
+		return test + " " + blockReasons[b.Reason]
 	}
-	return words.Code(b.Test.String()) + " " + blockReasons[b.Reason]
 }
 
-func missingTests(b analyzer.Block) string {
+func missingTests(g analyzer.Gate, b analyzer.Block) string {
 	counts := fmt.Sprintf("%s of the usual %s", words.Number(b.Ran), words.Count(b.Usual, "test"))
 	if b.Test != (analyzer.TestID{}) {
-		return fmt.Sprintf("%s is in quarantine, but only %s of its class or package ran. ", words.Code(b.Test.String()), counts) +
+		return fmt.Sprintf("%s is %s, but only %s of its class or package ran. ", words.Code(b.Test.String()), Standing(g, b.Test), counts) +
 			"Its panic or a fail-fast option may have stopped the others, so a failure may be hidden. " +
 			"Re-run the job, and turn fail-fast off or mend the panic."
 	}
@@ -80,6 +99,9 @@ func GateJSON(o *doc.Object, g analyzer.Gate) {
 	doc.Field(o, "passed", g.Open())
 	doc.Items(o, "excused", g.Excused, (*analyzer.TestID).String)
 	doc.Items(o, "blocks", g.Blocks, blockOf)
+	if g.ExcuseKnown {
+		doc.Items(o, "known_flakes", g.KnownFlakes, (*analyzer.TestID).String)
+	}
 }
 
 type blockJSON struct {

@@ -1,0 +1,59 @@
+package analyzer_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/flakeodds/flakeodds/analyzer"
+)
+
+func TestAGateForKnownFlakes(t *testing.T) {
+	usual := result(flush, "F", "timed out", 0)
+	twins := usual
+	twins.Ambiguous = true
+	hook := result(&analyzer.Test{TestID: analyzer.TestID{Name: "TestMain"}, Kind: analyzer.KindHook}, "F", "timed out", 0)
+
+	broken := red("F")
+	for range 6 {
+		broken.trial("F", "timed out", 0, nil)
+	}
+	ownFlakes := newStory().main(times(50, "P"))
+	for _, head := range []string{"x", "y", "z"} {
+		ownFlakes.Add(ownFlakes.head(1, head), results{result(flush, "FP", "timed out", 0)})
+	}
+	failedOnce := newStory().main(times(50, "P")).trial("F", "timed out", 0, nil).main("P")
+
+	for name, c := range map[string]struct {
+		story        *story
+		results      results
+		want         analyzer.BlockReason
+		isKnownFlake bool
+	}{
+		"its usual failure":            {red("F"), results{usual}, "", true},
+		"a test in quarantine":         {red("F").quarantine(), results{usual}, "", false},
+		"a new failure":                {red("F"), results{result(flush, "F", "nil map", 0)}, analyzer.BlockNewFailure, true},
+		"far too often":                {red("F"), results{result(flush, "FFFFFFFFPP", "timed out", 0)}, analyzer.BlockTooOften, true},
+		"no signature on record":       {failed24Of200(), results{usual}, analyzer.BlockCannotCompare, true},
+		"a name that tests share":      {red("F"), results{twins}, analyzer.BlockCannotCompare, true},
+		"a hook beside it":             {red("F"), results{usual, hook}, analyzer.BlockNotATest, true},
+		"a suspect":                    {failedOnce, results{usual}, analyzer.BlockNotQuarantined, false},
+		"a flake that has broken":      {broken, results{usual}, analyzer.BlockNotQuarantined, false},
+		"flaky only on this same pull": {ownFlakes, results{usual}, analyzer.BlockNotQuarantined, false},
+		"no history":                   {newStory(), results{usual}, analyzer.BlockNotQuarantined, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			labels := c.story.head(1, "a")
+			labels.Gated = true
+			labels.ExcuseKnown = true
+			c.story.Add(labels, c.results)
+			analysis := c.story.analysis()
+
+			gate := analysis.Gate(analyzer.Job{Batches: [][]analyzer.Result{c.results}, PR: 1, Commit: "a", Outcome: "failure", ExcuseKnown: true})
+			equal(t, "the reason", firstReason(gate), c.want)
+			equal(t, "taken as a known flake", slices.Contains(gate.KnownFlakes, flush.TestID), c.isKnownFlake)
+			for _, finding := range analysis.Review(1, "a").Findings {
+				equal(t, "excused in the review", finding.Excused, slices.Contains(gate.Excused, finding.Summary.Test.TestID))
+			}
+		})
+	}
+}
