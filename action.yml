@@ -33,7 +33,7 @@ inputs:
   gate:
     description: Fail the step if a test that is not excused turned the job red. It needs test-outcome. The default is false.
   excuse:
-    description: The tests that the gate excuses, quarantined or known. known adds every flaky test that fails in its usual way. The default is quarantined.
+    description: What the gate excuses. Set it to known to also excuse a flaky test that is not quarantined, if it fails as usual. The default is quarantined.
   test-outcome:
     description: The outcome of the test step, which for a gate runs with continue-on-error.
   auto-quarantine:

@@ -28,3 +28,4 @@ jobs:
           gate: true
           test-outcome: ${{ steps.tests.outcome }}
           auto-quarantine: true
+          # Add `excuse: known` to excuse every known flake, in quarantine or not.

@@ -31,9 +31,9 @@ func (a *app) gate() *cobra.Command {
 With --excuse known, a flaky test that fails in a known way needs no quarantine.
 
 It stays red for a build or hook failure, a missing, empty or damaged report, a mass
-failure, and any test that fails in a new way, far too often or only in a
-stale report. It stays red if many of the job's usual tests did not run. With
---test-outcome it also stays red when the test step failed and no test did.`,
+failure, and any test that fails in a new way, far too often or only in a stale report.
+It stays red if many of the job's usual tests did not run. With --test-outcome it
+also stays red when the test step failed and no test did.`,
 		Example: `  gotestsum --junitfile junit.xml || outcome=failure
   flakeodds gate junit.xml --test-outcome "${outcome:-success}"`,
 		RunE: a.run(func(ctx context.Context, paths []string) error { return a.runGate(ctx, paths, job) }),

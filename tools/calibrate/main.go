@@ -1,4 +1,4 @@
-// Calibrate prints the error rates that docs/method.md and docs/bisect.md quote, as Markdown tables.
+// Calibrate prints the error rates that docs/method.md, docs/maintainers.md and docs/bisect.md quote, as Markdown tables.
 package main
 
 import (
@@ -18,8 +18,9 @@ func main() {
 	debug.SetGCPercent(1000)
 
 	runs := flag.Int("runs", 2000, "simulated tests for each figure")
-	only := flag.String("only", "independent,onset,repositories,worse,bisect,reruns", "the tables to print")
+	only := flag.String("only", "independent,onset,repositories,worse,bisect,remedies,reruns,builds", "the tables to print")
 	data := flag.String("reruns", "", "folder with issre20_isolation_sequences.csv and issre20_suite_sequences.csv")
+	builds := flag.String("builds", "", "folder with ozone_ci_jobs.csv and ozone_ci_failures.csv")
 	flag.Parse()
 
 	if strings.Contains(*only, "independent") {
@@ -36,6 +37,14 @@ func main() {
 	}
 	if strings.Contains(*only, "bisect") {
 		printBisections(*runs)
+	}
+	if strings.Contains(*only, "remedies") {
+		printRemedies(*runs)
+	}
+	if strings.Contains(*only, "builds") && *builds != "" {
+		if err := printBuilds(*builds); err != nil {
+			log.Fatal(err)
+		}
 	}
 	if strings.Contains(*only, "reruns") && *data != "" {
 		if err := printReruns(*data); err != nil {
@@ -150,6 +159,32 @@ func printBisections(runs int) {
 		}
 	}
 	fmt.Println()
+}
+
+func printRemedies(runs int) {
+	printHeader("Remedy", "Jobs", "Red builds saved", "Breaks let through, with the flake's message", "With a new message")
+	withCount := func(s calibrate.Share) string { return fmt.Sprintf("%s of %.0f", percent(s, 1), s.Of) }
+	for _, remedy := range []calibrate.Remedy{calibrate.GateOnKnown, calibrate.RetryKnown} {
+		for _, systems := range []int{1, 3} {
+			e := calibrate.SimulateRemedy(remedy, systems, runs)
+			printRow(string(remedy), fmt.Sprint(systems), withCount(e.Saved), withCount(e.AlikeThrough), withCount(e.UnlikeThrough))
+		}
+	}
+	fmt.Println()
+}
+
+func printBuilds(folder string) error {
+	builds, err := calibrate.LoadBuilds(folder)
+	if err != nil {
+		return err
+	}
+	printHeader("The gate", "Builds with a failed test", "Every failure excused", "And no other job failed")
+	for _, setup := range []calibrate.GateSetup{calibrate.AutoQuarantine, calibrate.QuarantineAll, calibrate.ExcuseKnown} {
+		r := calibrate.ReplayBuilds(builds, setup, calibrate.OzoneJudgedFrom)
+		printRow(string(setup), fmt.Sprint(r.Excused.Of), fmt.Sprint(r.Excused.Hits), fmt.Sprint(r.Green.Hits))
+	}
+	fmt.Println()
+	return nil
 }
 
 func printReruns(folder string) error {

@@ -125,3 +125,15 @@ func TestWorseIsRarelyAFalseAlarm(t *testing.T) {
 	rare := Matrix{Rate: 0.02, Systems: 1, Attempts: 10}
 	atLeast(t, "a rise from 2% to 50% is seen", CalledWorse(rare, 0.5, 20), 75)
 }
+
+func TestRemedies(t *testing.T) {
+	gate := SimulateRemedy(GateOnKnown, 1, 8)
+	atLeast(t, "builds that the gate saves", gate.Saved, 70)
+	atLeast(t, "breaks like the flake that the gate lets through", gate.AlikeThrough, 30)
+	atMost(t, "other breaks that the gate lets through", gate.UnlikeThrough, 0)
+
+	retries := SimulateRemedy(RetryKnown, 1, 8)
+	atLeast(t, "builds that retries save", retries.Saved, 60)
+	atMost(t, "breaks like the flake that retries let through", retries.AlikeThrough, 0)
+	atMost(t, "other breaks that retries let through", retries.UnlikeThrough, 0)
+}

@@ -61,6 +61,7 @@ const (
 	repositoryStream
 	worseStream
 	onsetStream
+	remedyStream
 )
 
 // forEachSeed calls simulate for the seeds 0 to n−1, in parallel, and returns the results in that

@@ -12,6 +12,9 @@ const (
 	looksPerWindow   = 6
 	// breakageChance is the chance that a commit starts a breakage.
 	breakageChance = 0.01
+	// pullChance is the chance that a pull request follows a commit, and pullBreakChance that it breaks the test.
+	pullChance      = 0.5
+	pullBreakChance = 0.05
 	// rerunsOnClaim is how often a claim's jobs are run again before it is merged.
 	rerunsOnClaim = 5
 )
@@ -91,12 +94,12 @@ func (t *simulatedTest) record(labels analyzer.Labels, tallies []analyzer.Tally)
 func (t *simulatedTest) advance() {
 	tallies := t.drawCommit()
 	t.record(t.commit(), tallies)
-	if !t.happens(0.5) {
+	if !t.happens(pullChance) {
 		return
 	}
 
 	head := t.head(claimPR+t.commits, 1)
-	broken := t.isBroken || t.happens(0.05)
+	broken := t.isBroken || t.happens(pullBreakChance)
 	tallies = t.drawMatrix(broken)
 	t.record(head, tallies)
 	isRed := slices.ContainsFunc(tallies, func(job analyzer.Tally) bool { return job.Passed == 0 })
