@@ -41,7 +41,7 @@ type Suite struct {
 
 // NoteStartTag looks for a runner's sign in the suite's start tag. All that the tag gives must be set, and the Parent.
 func (s *Suite) NoteStartTag(tag *Tag) {
-	s.Runner = firstRunner(s.isNamedBy)
+	s.Runner = cmp.Or(settledRunner(tag), firstRunner(s.isNamedBy))
 	if s.Runner == nil {
 		s.Runner = firstRunner(func(signs *Signs) bool { return signs.matchTag(tag, s) })
 	}

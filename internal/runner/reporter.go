@@ -33,6 +33,8 @@ type Request struct {
 	Results string
 	// HasReports says that the command writes reports of its own, which must not be disturbed.
 	HasReports bool
+	// IsSuite says that the command is the user's whole suite. It must then go on after a failure, and tell of failed hooks.
+	IsSuite bool
 }
 
 // A Result is one try of one test. Its JSON form is the line that a helper writes.
@@ -50,6 +52,17 @@ type Result struct {
 	Failure string `json:"failure"`
 	// Took is known for Node's runners, and for Go, which prints it to a hundredth of a second.
 	Took time.Duration `json:"nanoseconds"`
+
+	// Runner is the name of the runner that gave the result.
+	Runner string `json:"runner"`
+	// Type and Message are those of the error, where the runner's usual report gives them apart from its text.
+	Type    string `json:"type"`
+	Message string `json:"message"`
+	// Retries counts the runner's own retries that have no result, and Recovered says that the last of them passed.
+	Retries   int  `json:"retries"`
+	Recovered bool `json:"recovered"`
+	// Retried says that the runner tried the test again, and gave a further result.
+	Retried bool `json:"retried"`
 }
 
 // A Status is how one try of a test ended.
@@ -57,11 +70,12 @@ type Status string
 
 // The statuses. A test that passed on a retry has failed.
 const (
-	StatusPassed    Status = "passed"
-	StatusFailed    Status = "failed"
-	StatusSkipped   Status = "skipped"
-	StatusXFailed   Status = "xfailed"    // It failed, as a marker said that it might.
-	StatusNotLoaded Status = "not-loaded" // A file of tests did not load.
+	StatusPassed     Status = "passed"
+	StatusFailed     Status = "failed"
+	StatusSkipped    Status = "skipped"
+	StatusXFailed    Status = "xfailed"     // It failed, as a marker said that it might.
+	StatusNotLoaded  Status = "not-loaded"  // A file of tests did not load.
+	StatusHookFailed Status = "hook-failed" // Something failed outside any test. Only a whole suite tells of it.
 )
 
 // reporters returns each runner's Reporter, and a shared one only once.
@@ -104,6 +118,9 @@ func Ask(request Request) Request {
 	request.setEnv("FLAKEODDS_RESULTS", request.Results)
 	if request.HasReports {
 		request.setEnv("FLAKEODDS_HAS_REPORTS", "1")
+	}
+	if request.IsSuite {
+		request.setEnv("FLAKEODDS_SUITE", "1")
 	}
 	for _, r := range reportersFor(request.Args) {
 		r.Ask(&request)

@@ -29,6 +29,9 @@ func askGo(r *Request) {
 		r.Args = slices.Insert(r.Args, 1, "-test.v")
 		return
 	}
+	if r.IsSuite && askGoSuite(r) {
+		return
+	}
 	// Only `go test` knows the flag by this name, so a `go build` in the same script stays quiet.
 	r.addOption("GOFLAGS", "-test.v")
 }

@@ -13,13 +13,15 @@ var (
 	pythonHelper string
 	//go:embed helpers/flakeodds_pytest.py
 	pytestPlugin string
+	//go:embed helpers/flakeodds_suite.py
+	pytestSuitePlugin string
 )
 
 // pythonReporter has pytest write JUnit, and has Python load a helper that listens to unittest.
 var pythonReporter = &Reporter{
 	Starts:  func(args []string) bool { return startsAny(args, "pytest", "py.test", "unittest") },
 	Ask:     askPython,
-	Helpers: map[string]string{"sitecustomize.py": pythonHelper, "flakeodds_pytest.py": pytestPlugin},
+	Helpers: map[string]string{"sitecustomize.py": pythonHelper, "flakeodds_pytest.py": pytestPlugin, "flakeodds_suite.py": pytestSuitePlugin},
 }
 
 func askPython(r *Request) {
@@ -29,8 +31,8 @@ func askPython(r *Request) {
 	}
 	r.setEnv("PYTHONPATH", search)
 
-	// pytest writes only one report, so we cannot have one beside the user's.
-	if r.HasReports || slices.ContainsFunc(r.Args, func(arg string) bool { return strings.Contains(arg, "no:junitxml") }) {
+	// pytest writes only one report, so we cannot have one beside the user's. For a suite, a plugin writes ours.
+	if r.IsSuite || r.HasReports || slices.ContainsFunc(r.Args, func(arg string) bool { return strings.Contains(arg, "no:junitxml") }) {
 		return
 	}
 	// pytest expands the variable, which the helper sets. So a script that runs pytest again cannot overwrite a failure.

@@ -20,21 +20,29 @@ func scriptsIn(text string) map[string]string {
 	return manifest.Scripts
 }
 
-// scriptOf returns the commands of the script that a package manager is asked to run, and reports false if it is not.
-func (c TypedCommand) scriptOf(args []string) ([]TypedCommand, bool) {
+// scriptName returns the script that a command may ask a package manager to run, or "", and the arguments for it.
+func scriptName(args []string) (name string, rest []string) {
 	if !slices.Contains(nodeWrappers, strings.TrimSuffix(programOf(args[0]), ".cmd")) {
-		return nil, false
+		return "", nil
 	}
 	args = slices.DeleteFunc(slices.Clone(args[1:]), func(word string) bool { return word == "--silent" })
 	if len(args) > 0 && (args[0] == "run" || args[0] == "run-script") {
 		args = args[1:]
 	}
 	if len(args) == 0 || slices.ContainsFunc(args, movesElsewhere.MatchString) && !slices.Contains(args, "--") {
-		return nil, false
+		return "", nil
 	}
-	name := args[0]
-	if name == "t" {
-		name = "test"
+	if args[0] == "t" {
+		return "test", args[1:]
+	}
+	return args[0], args[1:]
+}
+
+// scriptOf returns the commands of the script that a package manager is asked to run, and reports false if it is not.
+func (c TypedCommand) scriptOf(args []string) ([]TypedCommand, bool) {
+	name, rest := scriptName(args)
+	if name == "" {
+		return nil, false
 	}
 
 	dir, _ := c.Tree.nearest(path.Join(c.Folder, "_"), "package.json")
@@ -61,7 +69,7 @@ func (c TypedCommand) scriptOf(args []string) ([]TypedCommand, bool) {
 	}
 	// The user's own arguments go to the end of the script.
 	if last := len(commands) - 1; last >= 0 && commands[last].Args != nil {
-		commands[last].Args = slices.Concat(commands[last].Args, args[1:])
+		commands[last].Args = slices.Concat(commands[last].Args, rest)
 	}
 	return commands, true
 }

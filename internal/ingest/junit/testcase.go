@@ -21,6 +21,9 @@ type testcase struct {
 	status status
 	notes  runner.Notes
 
+	// passedAlone says that the last try was one that `flakeodds test` made outside the suite, so it is no trial.
+	passedAlone bool
+
 	hasFailure, hasSkip, hasRetries bool
 	furtherFailures                 []*reading // furtherFailures are those of the last try after its first.
 }
@@ -43,6 +46,9 @@ func (p *parser) readCase(suite int32, depth int) error {
 		return err
 	}
 
+	if c.passedAlone && c.hasRetries && !c.hasFailure {
+		return nil
+	}
 	c.outcome = c.lastOutcome()
 	if c.hasFailure && c.notes.Marks.Has(runner.Unfinished) {
 		c.notes.Marks |= runner.XFailed
@@ -75,6 +81,7 @@ func (c *testcase) start(tag *tag, suite int32) {
 	c.status = status{}
 	c.furtherFailures = nil
 	c.notes = runner.Notes{}
+	c.passedAlone = false
 	c.hasFailure, c.hasSkip, c.hasRetries = false, false, false
 
 	for _, a := range tag.Attrs {
@@ -91,6 +98,8 @@ func (c *testcase) start(tag *tag, suite int32) {
 			c.millis = millis(a.Value)
 		case "status", "result":
 			c.status.note(a.Value)
+		case runner.AloneAttribute:
+			c.passedAlone = true
 		case "flaky":
 			c.status.flaky = c.status.flaky || string(a.Value) == "true"
 		}
@@ -135,6 +144,9 @@ func (p *parser) readCaseChild(depth int) error {
 		return p.readCaseFailure()
 	case "flakyFailure", "flakyError", "rerunFailure", "rerunError":
 		p.headers[c.suite].shown.note(&p.tag)
+		if p.tag.Attr(runner.AloneAttribute) != nil {
+			return p.readContent(nil)
+		}
 		return p.readRetry()
 	case "skipped":
 		c.hasSkip = true

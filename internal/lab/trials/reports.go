@@ -49,6 +49,12 @@ func (files fileTimes) changedSince(before fileTimes) []string {
 	return paths
 }
 
+// WatchReports returns a function that lists the reports which match a pattern, and were written after this call.
+func WatchReports(pattern string) (written func() []string) {
+	before := findReports(".", pattern)
+	return func() []string { return findReports(".", pattern).changedSince(before) }
+}
+
 // A reportFile is a JUnit report that a trial wrote.
 type reportFile struct {
 	path    string

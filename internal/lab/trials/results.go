@@ -95,7 +95,8 @@ const helpersFolder = "helpers"
 
 func (s *Series) helpersDir() string { return filepath.Join(s.scratch, helpersFolder) }
 
-func writeHelpers(dir string) error {
+// WriteHelpers puts the files that make runners give their results into a folder.
+func WriteHelpers(dir string) error {
 	for name, text := range runner.Helpers() {
 		file := filepath.Join(dir, name)
 		if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {

@@ -81,7 +81,7 @@ func Open(command Command) (*Series, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := writeHelpers(filepath.Join(scratch, helpersFolder)); err != nil {
+	if err := WriteHelpers(filepath.Join(scratch, helpersFolder)); err != nil {
 		return nil, errors.Join(err, os.RemoveAll(scratch))
 	}
 	out, err := newOutput(command.Out, scratch)

@@ -1,7 +1,7 @@
 // A results processor for jest. It leaves the results as they are.
 'use strict';
 
-const { finish, relative, write } = require('./results.cjs');
+const { finish, relative, write, writeHook } = require('./results.cjs');
 
 /**
  * @typedef {{
@@ -21,17 +21,21 @@ function statusOf(test) {
   return test.failing ? 'xfailed' : 'passed';
 }
 
-/** @param {{testResults: {testFilePath: string, testExecError?: object, testResults: Test[]}[]}} all */
+/** @param {{testResults: {testFilePath: string, testExecError?: Error, testResults: Test[]}[]}} all */
 module.exports = (all) => {
   for (const suite of all.testResults) {
     const file = relative(suite.testFilePath);
     if (suite.testExecError && suite.testResults.length === 0) {
-      write({ file, status: 'not-loaded' });
+      write({ runner: 'jest', file, status: 'not-loaded' });
+    } else if (suite.testExecError) {
+      writeHook('jest', file, 'a hook of the file', suite.testExecError);
     }
     for (const test of suite.testResults) {
       const titles = [...test.ancestorTitles, test.title];
       const name = titles.join(' ');
-      write({ class: name, name, file, titles, status: statusOf(test), failure: test.failureMessages[0], ms: test.duration });
+      const retries = (test.invocations ?? 1) - 1;
+      const outcome = { status: statusOf(test), retries, recovered: retries > 0 && test.status === 'passed' };
+      write({ runner: 'jest', class: name, name, file, titles, ...outcome, failure: test.failureMessages[0], ms: test.duration });
     }
   }
   finish();

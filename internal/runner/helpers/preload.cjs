@@ -6,7 +6,7 @@ const { EventEmitter } = require('node:events');
 const fs = require('node:fs');
 const path = require('node:path');
 const { isMainThread } = require('node:worker_threads');
-const { describe, finish, relative, write } = require('./results.cjs');
+const { describe, finish, isSuite, relative, write, writeHook } = require('./results.cjs');
 
 const hasReports = Boolean(process.env.FLAKEODDS_HAS_REPORTS);
 
@@ -19,6 +19,20 @@ function addOptions(...options) {
   process.argv.splice(dashes < 0 ? process.argv.length : dashes, 0, ...options);
 }
 
+/**
+ * A suite must go on after a failure, or the retry of one test would say nothing of those that were left.
+ * @param {string} off The runner's option for that.
+ */
+function turnBailOff(off) {
+  if (!isSuite) {
+    return;
+  }
+  const isBail = (/** @type {string | undefined} */ arg) => arg === '-b' || arg === '--bail';
+  const isValue = (/** @type {string} */ arg, /** @type {number} */ i) => isBail(process.argv[i - 1]) && /^(\d+|true|false)$/.test(arg);
+  process.argv = process.argv.filter((arg, i) => !isBail(arg) && !arg.startsWith('--bail=') && !isValue(arg, i));
+  addOptions(off);
+}
+
 // A runner that a test starts for its own purposes must not add to the results.
 function keepFromChildren() {
   delete process.env.FLAKEODDS_RESULTS;
@@ -27,10 +41,12 @@ function keepFromChildren() {
 function askJest() {
   // Jest has one results processor, and the project's own may be what writes its reports.
   const settings = fs.readdirSync('.').filter((name) => name === 'package.json' || name.startsWith('jest.config.'));
-  const needsOwn = hasReports && settings.some((name) => fs.readFileSync(name, 'utf8').includes('testResultsProcessor'));
+  const usesOwn = hasReports || isSuite;
+  const needsOwn = usesOwn && settings.some((name) => fs.readFileSync(name, 'utf8').includes('testResultsProcessor'));
   if (!needsOwn && !hasOption('--testResultsProcessor')) {
     addOptions(`--testResultsProcessor=${path.join(__dirname, 'jest.cjs')}`);
   }
+  turnBailOff('--bail=0');
   keepFromChildren();
 }
 
@@ -42,6 +58,7 @@ function askVitest() {
     // These replace the reporters of the project's settings, which may be what writes its reports.
     addOptions('--reporter=default', ours);
   }
+  turnBailOff('--bail=0');
   keepFromChildren();
 }
 
@@ -49,7 +66,7 @@ function askVitest() {
  * A test or a suite.
  * @typedef {{
  *   type?: string, root?: boolean, title: string, file?: string, duration?: number,
- *   parent?: MochaTest, tests?: MochaTest[], suites?: MochaTest[]
+ *   parent?: MochaTest, tests?: MochaTest[], suites?: MochaTest[], bail?: (stops: boolean) => void
  * }} MochaTest
  */
 
@@ -63,11 +80,13 @@ const mochaTitles = (test) => (test.parent ? [...mochaTitles(test.parent), test.
  * @param {MochaTest} test
  * @param {string} status
  * @param {Error} [error]
+ * @param {boolean} [retried]
  */
-function writeMochaTest(test, status, error) {
+function writeMochaTest(test, status, error, retried) {
   const titles = mochaTitles(test);
   const file = relative(test.file);
-  write({ class: test.title, name: titles.join(' '), scope: file, file, titles, status, failure: describe(error), ms: test.duration });
+  const failure = { failure: describe(error), type: error?.name, message: String(error?.message ?? ''), retried };
+  write({ runner: 'mocha', class: test.title, name: titles.join(' '), scope: file, file, titles, status, ...failure, ms: test.duration });
 }
 
 /** @param {MochaTest} suite */
@@ -84,6 +103,9 @@ function listMochaTests(suite) {
 function listenToMocha() {
   const statuses = new Map([['pass', 'passed'], ['fail', 'failed'], ['retry', 'failed'], ['pending', 'skipped']]);
   const emit = EventEmitter.prototype.emit;
+  let isRunning = false;
+  process.on('exit', () => isRunning && writeHook('mocha', '', 'the run, which ended early'));
+  turnBailOff('--no-bail');
   /**
    * @this {EventEmitter}
    * @param {string} event
@@ -93,17 +115,24 @@ function listenToMocha() {
     const test = /** @type {MochaTest | undefined} */ (details[0]);
     const status = statuses.get(event);
     if (event === 'suite' && test?.root) {
+      isRunning = true;
       keepFromChildren();
+    }
+    if (event === 'suite' && isSuite) {
+      test?.bail?.(false);
     }
     if (event === 'suite' && test?.root && process.env.FLAKEODDS_LIST) {
       listMochaTests(test);
       process.exit(0);
     }
     if (status && test?.type === 'test' && test.parent) {
-      writeMochaTest(test, status, /** @type {Error | undefined} */ (details[1]));
+      writeMochaTest(test, status, /** @type {Error | undefined} */ (details[1]), event === 'retry');
+    } else if (event === 'fail' && test?.title && 'failures' in this) {
+      writeHook('mocha', relative(test.file), mochaTitles(test).join(' '), /** @type {Error | undefined} */ (details[1]));
     }
     // Streams send an event of the same name.
     if (event === 'end' && 'failures' in this) {
+      isRunning = false;
       finish();
     }
     return emit.call(this, event, ...details);
@@ -124,6 +153,9 @@ function writeNodeTests(events) {
         queueMicrotask(finish);
       }
       if (test.details?.type === 'suite') {
+        if (outcome === 'failed' && test.details.error?.failureType !== 'subtestsFailed') {
+          writeHook('node-test', file, test.name, test.details.error);
+        }
         return;
       }
       let status = outcome;
@@ -139,7 +171,7 @@ function writeNodeTests(events) {
       const failure = describe(test.details?.error?.cause ?? test.details?.error);
       const titles = [...blocks, test.name];
       const ms = test.details?.duration_ms;
-      write({ class: 'test', name: test.name, scope: blocks.join(' > '), file, titles, status, failure, ms });
+      write({ runner: 'node-test', class: 'test', name: test.name, scope: blocks.join(' > '), file, titles, status, failure, ms });
     });
   }
 }
@@ -167,7 +199,7 @@ function listenToNodeTest() {
 
   process.on('exit', (code) => {
     if (isTestFile && code !== 0 && !hasTests) {
-      write({ file: relative(process.argv[1]), status: 'not-loaded' });
+      write({ runner: 'node-test', file: relative(process.argv[1]), status: 'not-loaded' });
     }
   });
 }

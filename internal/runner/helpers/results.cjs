@@ -9,9 +9,13 @@ const { setTimeout } = require('node:timers');
 const folder = process.env.FLAKEODDS_RESULTS;
 const startedIn = process.cwd();
 const mayEndRunner = Boolean(process.env.FLAKEODDS_ENDS_AFTER_FAILURE);
+const isSuite = Boolean(process.env.FLAKEODDS_SUITE);
 const exit = process.exit.bind(process);
 
 let hasFailed = false;
+
+/** Says that `flakeodds test` runs the user's whole suite, and must hear of every reason for which that fails. */
+exports.isSuite = isSuite;
 
 /**
  * @param {string | undefined} file
@@ -31,7 +35,8 @@ exports.describe = (error) => {
 
 /**
  * @param {{
- *   class?: string, name?: string, scope?: string, file?: string, titles?: string[], status: string, failure?: string, ms?: number
+ *   class?: string, name?: string, scope?: string, file?: string, titles?: string[], status: string, failure?: string, ms?: number,
+ *   runner?: string, type?: string, message?: string, retries?: number, recovered?: boolean, retried?: boolean
  * }} result
  */
 exports.write = ({ ms, ...rest }) => {
@@ -39,6 +44,19 @@ exports.write = ({ ms, ...rest }) => {
   if (folder) {
     const result = { ...rest, nanoseconds: Math.round((ms ?? 0) * 1e6) };
     appendFileSync(path.join(folder, `node-${process.pid}.jsonl`), `${JSON.stringify(result)}\n`);
+  }
+};
+
+/**
+ * Tells of a failure that belongs to no test, such as a hook's.
+ * @param {string} runner
+ * @param {string} file
+ * @param {string} name
+ * @param {{stack?: string, message?: string} | undefined} [error]
+ */
+exports.writeHook = (runner, file, name, error) => {
+  if (isSuite) {
+    exports.write({ runner, class: file, name, file, status: 'hook-failed', failure: exports.describe(error) });
   }
 };
 

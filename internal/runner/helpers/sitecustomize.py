@@ -11,6 +11,8 @@ from types import ModuleType
 
 FOLDER = os.environ.get("FLAKEODDS_RESULTS")
 STARTED_IN = os.getcwd()
+# `flakeodds test` sets this when it runs the user's whole suite.
+IS_SUITE = bool(os.environ.get("FLAKEODDS_SUITE"))
 
 STATUSES = {
     "addSuccess": "passed",
@@ -23,15 +25,19 @@ STATUSES = {
 }
 
 
-def write(test: object, status: str) -> None:
+def write(test: object, status: str, failure: str) -> None:
     """Add a line in the form of runner.Result."""
     import json
 
     test = getattr(test, "test_case", test)  # A skipped subtest stands for its test.
     kind = type(test)
     name = getattr(test, "_testMethodName", None)
+    # The set-up of a class or a module is no test, but it can fail a suite.
+    if name is None and IS_SUITE and status == "failed":
+        name = str(test)
+        status = "hook-failed"
     if name is None:
-        return  # The set-up of a class or a module is no test.
+        return
 
     path = getattr(sys.modules.get(kind.__module__), "__file__", None) or "."
     module = kind.__module__
@@ -40,10 +46,17 @@ def write(test: object, status: str) -> None:
     if kind.__name__ == "_FailedTest":
         status = "not-loaded"
     file = os.path.relpath(path, STARTED_IN).replace(os.sep, "/")
-    line = json.dumps({"class": f"{module}.{kind.__qualname__}", "name": name, "file": file, "status": status})
+    names = {"runner": "unittest", "class": f"{module}.{kind.__qualname__}", "name": name, "file": file}
+    line = json.dumps({**names, "status": status, "failure": failure})
     # A test may have replaced the built-in open.
     with io.open(f"{FOLDER}/python-{os.getpid()}.jsonl", "a", encoding="utf-8") as results:  # noqa: UP020
         results.write(line + "\n")
+
+
+def describe(details: tuple[object, ...]) -> str:
+    """Return the type and the message of the error that unittest gives last. Any other trial's failure is told by its output."""
+    error = details[-1] if details else None
+    return f"{error[0].__name__}: {error[1]}" if IS_SUITE and isinstance(error, tuple) else ""
 
 
 def listen(result_class: type, method: str) -> None:
@@ -52,8 +65,10 @@ def listen(result_class: type, method: str) -> None:
 
     def noting(result: object, test: object, *details: object) -> None:
         is_passing_subtest = method == "addSubTest" and details[-1] is None
-        if not is_passing_subtest:
-            write(test, STATUSES[method])
+        if IS_SUITE and method == "addUnexpectedSuccess":
+            write(test, "hook-failed", "It passed, and was expected to fail.")
+        elif not is_passing_subtest:
+            write(test, STATUSES[method], describe(details))
         original(result, test, *details)
 
     setattr(result_class, method, noting)
@@ -75,9 +90,20 @@ class UnittestFinder:
             execute(module)
             for method in STATUSES:
                 listen(module.TextTestResult, method)
+            if IS_SUITE:
+                module.TextTestResult.failfast = property(lambda _: False, lambda _, __: None)
 
         spec.loader.exec_module = execute_and_listen  # type: ignore[method-assign]
         return spec
+
+
+class PytestFinder:
+    """Names our plugin only in a process that imports pytest, since any other may pass on a path that lacks it."""
+
+    def find_spec(self, name: str, *_: object) -> None:
+        if name == "_pytest" and "FLAKEODDS_RESULTS" in os.environ:
+            plugins = [os.environ.get("PYTEST_PLUGINS"), "flakeodds_suite"]
+            os.environ["PYTEST_PLUGINS"] = ",".join(filter(None, plugins))
 
 
 def in_copy(path: str) -> str:
@@ -117,6 +143,8 @@ if not hasattr(sys, "flakeodds_is_listening"):
     vars(sys)["flakeodds_is_listening"] = True
     if FOLDER:
         sys.meta_path.insert(0, UnittestFinder())
+    if FOLDER and IS_SUITE:
+        sys.meta_path.insert(0, PytestFinder())
     if os.environ.get("FLAKEODDS_COPY_OF") and os.environ.get("FLAKEODDS_COPY"):
         import_from_copy()
     load_hidden_sitecustomize()

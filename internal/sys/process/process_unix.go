@@ -19,6 +19,13 @@ func KillTree(p *os.Process) { _ = syscall.Kill(-p.Pid, syscall.SIGKILL) }
 // Interrupt asks a command's process group to end.
 func Interrupt(p *os.Process) { _ = syscall.Kill(-p.Pid, syscall.SIGINT) }
 
+// Signal passes a signal on to a command's process group.
+func Signal(p *os.Process, signal os.Signal) {
+	if number, ok := signal.(syscall.Signal); ok {
+		_ = syscall.Kill(-p.Pid, number)
+	}
+}
+
 // CanPause says that this system has [Pause] and [Resume].
 const CanPause = true
 

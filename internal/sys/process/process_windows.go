@@ -23,6 +23,9 @@ func KillTree(p *os.Process) {
 // Interrupt kills the command, because Windows has no signal that asks one to end.
 func Interrupt(p *os.Process) { KillTree(p) }
 
+// Signal kills the command, because Windows cannot pass a signal on.
+func Signal(p *os.Process, _ os.Signal) { KillTree(p) }
+
 // CanPause is false, because Windows has no signal that stops a process.
 const CanPause = false
 

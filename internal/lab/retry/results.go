@@ -1,0 +1,130 @@
+package retry
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/flakeodds/flakeodds/analyzer"
+	"github.com/flakeodds/flakeodds/internal/ingest/failure"
+	"github.com/flakeodds/flakeodds/internal/ingest/junit"
+	"github.com/flakeodds/flakeodds/internal/runner"
+)
+
+// readFiles adds the results in the files that a runner or its helper wrote.
+func (r *suiteRun) readFiles(paths []string) error {
+	for _, path := range paths {
+		content, err := os.ReadFile(path)
+		if err != nil {
+			return err
+		}
+		switch {
+		case filepath.Base(path) == runner.GoEventsFile:
+			r.readGo(string(content))
+		case filepath.Ext(path) == ".jsonl":
+			r.results = append(r.results, resultsOf(runner.ReadResults(content))...)
+		default:
+			r.readReport(path, content)
+		}
+	}
+	return nil
+}
+
+func (r *suiteRun) readReport(path string, content []byte) {
+	report, err := junit.NewReader(false).Read(bytes.NewReader(content))
+	switch {
+	case errors.Is(err, junit.ErrForeign):
+		// A wide pattern also finds other XML.
+	case err != nil:
+		r.unreadable = fmt.Sprintf("%s: %v", path, err)
+	case report.MayLackFailures:
+		r.unreadable = path + ": " + strings.Join(report.Warnings, " ")
+	}
+	r.results = append(r.results, report.Results...)
+}
+
+func (r *suiteRun) readGo(output string) {
+	results, panicked := runner.ReadGoSuite(output)
+	r.results = append(r.results, resultsOf(results)...)
+	r.panicked = append(r.panicked, panicked...)
+}
+
+// resultsOf gives each test the id that its runner's usual report would, and joins the runner's own retries to it.
+func resultsOf(tries []runner.Result) []analyzer.Result {
+	var results []analyzer.Result
+	var earlier []analyzer.Failure
+	namesakes := map[analyzer.TestID]int{}
+	for _, try := range tries {
+		if try.Retried {
+			earlier = append(earlier, failureOf(try))
+			continue
+		}
+		result := resultOf(try)
+		result.Tally.Failed += len(earlier)
+		result.Failures = append(earlier, result.Failures...)
+		earlier = nil
+
+		if try.Titles != nil {
+			namesakes[result.Test.TestID]++
+			if count := namesakes[result.Test.TestID]; count > 1 {
+				result.Test.Scope = strings.TrimSpace(result.Test.Scope + " #" + strconv.Itoa(count))
+			}
+		}
+		results = append(results, result)
+	}
+	return results
+}
+
+func resultOf(try runner.Result) analyzer.Result {
+	id := analyzer.TestID{Class: try.Class, Name: cmp.Or(try.Name, try.File), Scope: try.Scope}
+	if try.Runner == "jest" {
+		id.Scope = try.File
+	}
+	result := analyzer.Result{
+		Test:   &analyzer.Test{TestID: id, File: try.File, Dialect: try.Runner},
+		Millis: int32(try.Took.Milliseconds()),
+	}
+
+	switch try.Status {
+	case runner.StatusPassed:
+		result.Tally.Passed = 1
+	case runner.StatusSkipped:
+		result.Tally.Skipped = 1
+	case runner.StatusXFailed:
+		result.Tally.Skipped = 1
+		result.XFailed = 1
+	case runner.StatusNotLoaded:
+		result.Test.Kind = analyzer.KindBuild
+	case runner.StatusHookFailed:
+		result.Test.Kind = analyzer.KindHook
+	case runner.StatusFailed:
+	}
+	if result.Tally != (analyzer.Tally{}) {
+		return result
+	}
+
+	result.Failures = []analyzer.Failure{failureOf(try)}
+	if try.Recovered {
+		result.Tally = analyzer.Tally{Failed: try.Retries, Passed: 1}
+	} else {
+		result.Tally.Failed = try.Retries + 1
+		result.Red = true
+	}
+	return result
+}
+
+// failureOf describes a failure as the runner's usual report would, so that the history knows it again.
+func failureOf(try runner.Result) analyzer.Failure {
+	text := try.Failure
+	if try.Runner == "vitest" {
+		text = strings.ReplaceAll(text, "\n    at ", "\n ❯ ")
+	}
+	described := failure.Describe(try.Type, try.Message, text)
+	described.Millis = int(try.Took.Milliseconds())
+	return described
+}

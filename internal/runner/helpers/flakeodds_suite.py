@@ -1,0 +1,29 @@
+"""A plugin for a whole suite that `flakeodds test` runs. It writes a report beside any of the user's, and turns fail-fast off."""
+
+from __future__ import annotations
+
+import os
+
+import pytest
+from _pytest.junitxml import LogXML
+
+# A pytest that a test starts, and a worker of pytest-xdist, must not add to the results.
+FOLDER = os.environ.pop("FLAKEODDS_RESULTS", None)
+OTHER_PLUGINS = [name for name in os.environ.pop("PYTEST_PLUGINS", "").split(",") if name not in ("", __name__)]
+if OTHER_PLUGINS:
+    os.environ["PYTEST_PLUGINS"] = ",".join(OTHER_PLUGINS)
+
+
+class QuietReport(LogXML):  # type: ignore[misc, unused-ignore]
+    """pytest's own JUnit report, without the line that names its file."""
+
+    def pytest_terminal_summary(self) -> None:  # type: ignore[override, unused-ignore]
+        pass
+
+
+@pytest.hookimpl(tryfirst=True)  # type: ignore[untyped-decorator, unused-ignore]
+def pytest_configure(config: pytest.Config) -> None:
+    if FOLDER:
+        config.option.maxfail = 0
+        path = os.path.join(FOLDER, f"pytest-{os.getpid()}.xml")
+        config.pluginmanager.register(QuietReport(path, getattr(config.option, "junitprefix", None)))

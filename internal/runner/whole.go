@@ -1,0 +1,93 @@
+package runner
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/mattn/go-shellwords"
+)
+
+// A retry makes up only for a test's failure. This file finds what else a failed suite may hide.
+
+// CutAssignments takes off the variables that a command starts with, so that what is added to them later is not lost.
+func CutAssignments(command []string) (env, args []string) { return cutAssignments(command) }
+
+// EndsWithRunner reports whether a command plainly starts one runner, and has nothing left to do when that has failed.
+func EndsWithRunner(tree Tree, folder string, command []string) bool {
+	_, args := cutAssignments(command)
+	if len(args) == 0 {
+		return false
+	}
+	if _, isScript := (TypedCommand{Tree: tree, Folder: folder}).scriptOf(args); isScript {
+		return scriptEndsWithRunner(tree, folder, args)
+	}
+	return slices.ContainsFunc(runners, func(r *Runner) bool { return r.Launcher != nil && r.Launcher.isWholeOf(args) })
+}
+
+// goesOnAfterTests matches a build tool, or an option, by which a failed test leaves other work undone.
+var goesOnAfterTests = regexp.MustCompile(`^(?:mvn[wd]?|gradlew?|bazel(?:isk)?)(?:\.cmd|\.bat)?$|^--max-fails\b`)
+
+func (l *Launcher) isWholeOf(args []string) bool {
+	if slices.ContainsFunc(args, func(word string) bool { return goesOnAfterTests.MatchString(programOf(word)) }) {
+		return false
+	}
+	if l.suite != nil && l.suite.prepare != nil {
+		args = l.suite.prepare(args)
+	}
+	// Only Bundler starts the next word as it is. Other wrappers may run a script of their own.
+	if len(args) > 2 && args[0] == "bundle" && args[1] == "exec" {
+		args = args[2:]
+	}
+	return l.indexIn(args) >= 0
+}
+
+// buildWord matches a word of a command that builds what the tests need.
+var buildWord = regexp.MustCompile(`^(?:tsc|build|compile|clean|rimraf)(?:$|:)`)
+
+// scriptEndsWithRunner accepts a script of package.json in which only checks and builds come before the runner, and nothing after.
+func scriptEndsWithRunner(tree Tree, folder string, args []string) bool {
+	name, _ := scriptName(args)
+	dir, _ := tree.nearest(path.Join(folder, "_"), "package.json")
+	manifest := path.Join(dir, "package.json")
+	scripts := scriptsIn(tree.Read(manifest))
+	if _, hasSequel := scripts["post"+name]; hasSequel {
+		return false
+	}
+
+	lines := shellOperator.Split(strings.TrimSpace(scripts["pre"+name]+" && "+scripts[name]), -1)
+	for _, line := range lines[:len(lines)-1] {
+		words := strings.Fields(line)
+		isHarmless := len(words) == 0 || slices.ContainsFunc(words, checkWord.MatchString) || slices.ContainsFunc(words, buildWord.MatchString)
+		if !isHarmless || slices.ContainsFunc(runners, func(r *Runner) bool { return r.Launcher != nil && r.Launcher.IsStartedBy(words) }) {
+			return false
+		}
+	}
+	parser := shellwords.NewParser()
+	last, err := parser.Parse(lines[len(lines)-1])
+	return err == nil && parser.Position < 0 && EndsWithRunner(withoutScript(tree, manifest, name), dir, last)
+}
+
+// stopsEarly matches the fail-fast options of the runners that have no [Reporter] to turn them off.
+var stopsEarly = regexp.MustCompile(`^(?:-x|--(?:gtest_)?fail[-_]fast|--stop-on-|--max-failures|--bail|--abort)`)
+
+// StopsEarly reports whether a command has an option that ends the suite at a failure.
+func StopsEarly(command []string) bool { return slices.ContainsFunc(command, stopsEarly.MatchString) }
+
+var (
+	// otherFailure matches the lines by which a runner fails for its coverage, or in a clean-up after its report.
+	otherFailure = regexp.MustCompile(`(?m)^.*(?:FAIL Required test coverage|ERROR: Coverage |Jest: .*(?:[Cc]overage|threshold)|` +
+		`error during close|Error: .*generated asynchronous activity).*`)
+	colourCode = regexp.MustCompile(`\x1b\[[0-9;]*m`)
+)
+
+// OtherFailure returns the line of a suite's output that tells of a failure outside its results, or "".
+func OtherFailure(output string) string {
+	return strings.TrimSpace(otherFailure.FindString(colourCode.ReplaceAllString(output, "")))
+}
+
+// LeftCoverageUnchecked reports whether vitest measured coverage, and then gave no report because a test had failed.
+func LeftCoverageUnchecked(output string) bool {
+	return strings.Contains(output, "Coverage enabled with") && !strings.Contains(output, "Coverage report from")
+}
