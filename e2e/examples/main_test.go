@@ -49,6 +49,7 @@ var stories = map[string]map[string]story{
 		"a change that fixes nothing is refuted": labelRefutes,
 		"there is nothing to prove":              labelWithoutClaim,
 	},
+	"retry": {"only a known flake that passes on a retry is excused": retrySavesKnownFlake},
 	"spread": {
 		"the shards prove a fork's fix": spreadProvesForksFix,
 		"the shards prove a fix":        spreadProvesFix,

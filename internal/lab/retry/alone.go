@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"strings"
 	"time"
 
@@ -97,7 +96,7 @@ func (r retrier) find(ctx context.Context, test *analyzer.Test) (target.Target, 
 
 	// A search by name settles for a near match, but only the very test may make up for its failure.
 	selected := found.Selected()
-	isOtherFile := test.File != "" && selected.File != "" && path.Base(test.File) != path.Base(selected.File)
+	isOtherFile := !strings.HasSuffix(test.File, selected.File) && !strings.HasSuffix(selected.File, test.File)
 	if isOtherFile || r.Reports == "" && selected.Name != test.Name {
 		return found, fmt.Errorf("the runner lists only a namesake, %s", words.Code(selected.String()))
 	}

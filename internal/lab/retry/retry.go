@@ -67,6 +67,8 @@ func Run(ctx context.Context, o Options) (Result, error) {
 		err = j.retryFailures(ctx, run)
 	case len(run.results) == 0 && o.Out != "":
 		o.Tell("warning: the runner gave no results, so there is no report; name the JUnit that it writes with --reports")
+	case slices.ContainsFunc(run.results, isRed):
+		err = j.joinOwnRetries()
 	}
 
 	// The first tries are kept, whatever became of the retries.
@@ -128,6 +130,19 @@ func (j *job) retryFailures(ctx context.Context, run suiteRun) error {
 	if ctx.Err() != nil {
 		j.block(BlockSignal, "")
 	}
+	return nil
+}
+
+// joinOwnRetries is for a command that passed although tests failed. Those that passed too were retried, as gotestsum can.
+func (j *job) joinOwnRetries() error {
+	recorded, err := asRecorded(j.results)
+	if err != nil {
+		return err
+	}
+	for i, result := range recorded {
+		recorded[i].Red = result.Red && result.Tally.Passed == 0
+	}
+	j.results = recorded
 	return nil
 }
 
