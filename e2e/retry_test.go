@@ -65,7 +65,7 @@ func (p retryProject) recordFlake(suite, usual string) {
 }
 
 func TestRetryWithEachRunner(t *testing.T) {
-	slow(t, "it starts five test runners")
+	slow(t, "it starts real test runners")
 	t.Parallel()
 	for runner, c := range map[string]struct {
 		suite, usual, flaky, later string
@@ -86,6 +86,10 @@ func TestRetryWithEachRunner(t *testing.T) {
 		"vitest": {
 			suite: "vitest run --bail 1", usual: "vitest run --reporter=junit --outputFile=usual.xml",
 			flaky: "queue > flush", later: "queue > later", ownRetries: 1, hook: "is a hook failure",
+		},
+		"rspec": {
+			suite: "rspec --fail-fast", usual: "rspec --format RspecJunitFormatter --out usual.xml",
+			flaky: "queue flush", later: "queue later", ownRetries: 1, hook: "is a hook failure",
 		},
 		"mocha": {suite: "mocha --bail", flaky: "queue flush", later: "queue later", ownRetries: 1, hook: "is a hook failure"},
 	} {

@@ -12,7 +12,8 @@ func init() {
 			Skipped:    []string{`\b[1-9]\d* pending\b`},
 			NothingRan: []string{`\b0 examples`},
 		},
-		Masks: rspecMasks,
+		Reporter: rspecReporter,
+		Masks:    rspecMasks,
 	})
 }
 

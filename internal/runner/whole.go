@@ -36,11 +36,7 @@ func (l *Launcher) isWholeOf(args []string) bool {
 	if l.suite != nil && l.suite.prepare != nil {
 		args = l.suite.prepare(args)
 	}
-	// Only Bundler starts the next word as it is. Other wrappers may run a script of their own.
-	if len(args) > 2 && args[0] == "bundle" && args[1] == "exec" {
-		args = args[2:]
-	}
-	return l.indexIn(args) >= 0
+	return l.indexIn(withoutBundler(args)) >= 0
 }
 
 // buildWord matches a word of a command that builds what the tests need.
@@ -78,7 +74,7 @@ func StopsEarly(command []string) bool { return slices.ContainsFunc(command, sto
 var (
 	// otherFailure matches the lines by which a runner fails for its coverage, or in a clean-up after its report.
 	otherFailure = regexp.MustCompile(`(?m)^.*(?:FAIL Required test coverage|ERROR: Coverage |Jest: .*(?:[Cc]overage|threshold)|` +
-		`error during close|Error: .*generated asynchronous activity).*`)
+		`error during close|errors? occurred outside of examples|Error: .*generated asynchronous activity).*`)
 	colourCode = regexp.MustCompile(`\x1b\[[0-9;]*m`)
 )
 
