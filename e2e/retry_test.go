@@ -78,7 +78,7 @@ func TestRetryWithEachRunner(t *testing.T) {
 			suite: "go test -count=1 -failfast ./...", usual: "gotestsum --junitfile usual.xml -- -count=1 ./...",
 			flaky: "TestFlush/one", later: "TestLater",
 		},
-		"pytest": {suite: "pytest -x", usual: "pytest --junitxml=usual.xml", flaky: "test_flush", later: "test_later", hook: "exit code 2"},
+		"pytest": {suite: "pytest -x", usual: "pytest --junitxml=usual.xml", flaky: "test_flush", later: "test_later", hook: "was interrupted"},
 		"jest": {
 			suite: "npm test", usual: "JEST_JUNIT_OUTPUT_NAME=usual.xml jest --reporters=jest-junit",
 			flaky: "queue flush", later: "queue later", hook: "is a hook failure",

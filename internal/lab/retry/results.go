@@ -41,9 +41,9 @@ func (r *suiteRun) readReport(path string, content []byte) {
 	case errors.Is(err, junit.ErrForeign):
 		// A wide pattern also finds other XML.
 	case err != nil:
-		r.unreadable = fmt.Sprintf("%s: %v", path, err)
+		r.unreadable = fmt.Sprintf("%s: %v", filepath.Base(path), err)
 	case report.MayLackFailures:
-		r.unreadable = path + ": " + strings.Join(report.Warnings, " ")
+		r.unreadable = filepath.Base(path) + ": " + strings.Join(report.Warnings, " ")
 	}
 	r.results = append(r.results, report.Results...)
 }
