@@ -10,7 +10,7 @@ import (
 
 // This file asks `go test` for the results of a whole suite, and reads them.
 
-// GoEventsFile, in the folder [Request].Results, receives the events of a `go test` that gotestsum starts.
+// GoEventsFile receives the events of a `go test` that gotestsum starts. It lies in the folder [Request].Results.
 const GoEventsFile = "go.events"
 
 const goRunner = "gotestsum"
