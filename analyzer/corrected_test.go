@@ -282,3 +282,10 @@ func TestReviewSuggestsARename(t *testing.T) {
 	equal(t, "a later change that it fails for", review(merged(), fails).Findings[0].Reading, analyzer.ReadingRenamed)
 	equal(t, "a later change that it passes for", len(review(merged(), result(flushAll, "P", "", 1)).Renames), 0)
 }
+
+func TestGateKnowsARenamedTestByItsOldName(t *testing.T) {
+	s := newStory().mainAs(spread(10, 50, "F")+"P", flush).quarantineFlush().mainAs("P", flushAll)
+	s.rename(t, flush, flushAll)
+	job := analyzer.Job{Outcome: "failure", Batches: [][]analyzer.Result{{result(flush, "F", "timed out", 1)}}}
+	equal(t, "the gate is open", s.corrected().Gate(job).Open(), true)
+}

@@ -48,6 +48,7 @@ const (
 // and all that is on record for the same head. The job itself may be on record or not.
 // With [Job.ExcuseKnown], a flaky test need not be quarantined.
 func (a *Analysis) Gate(job Job) Gate {
+	job = job.underCurrentNames(a.ledger)
 	own, fresh := job.analyze()
 	c := a.changeOf(job)
 

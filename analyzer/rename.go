@@ -226,3 +226,32 @@ func renameInEvents(events []Event, rename Event) []Event {
 	}
 	return joined
 }
+
+// underCurrentNames returns the job with its renamed tests under their new names, as a branch may still have the old ones.
+func (job Job) underCurrentNames(l *Ledger) Job {
+	if len(l.newNames) == 0 {
+		return job
+	}
+	inJob := map[TestID]bool{}
+	for _, r := range slices.Concat(job.Batches...) {
+		inJob[r.Test.TestID] = true
+	}
+	renameAll := func(results []Result) []Result {
+		results = slices.Clone(results)
+		for i, r := range results {
+			if current := l.CurrentName(r.Test.TestID); current != r.Test.TestID && !inJob[current] {
+				results[i].Test = new(*r.Test)
+				results[i].Test.TestID = current
+			}
+		}
+		return results
+	}
+
+	renamed := job
+	renamed.Batches = nil
+	renamed.details = nil
+	for i, results := range job.Batches {
+		renamed.Add(job.details[i].labels, renameAll(results), renameAll(job.details[i].stale))
+	}
+	return renamed
+}
