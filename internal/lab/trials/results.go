@@ -79,6 +79,9 @@ func resultsOfRunner(results []runner.Result) []TestResult {
 		case runner.StatusNotLoaded:
 			test.Tally.Failed = 1
 			test.Test.Kind = analyzer.KindBuild
+		case runner.StatusHookFailed:
+			test.Tally.Failed = 1
+			test.Test.Kind = analyzer.KindHook
 		case runner.StatusXFailed:
 			test.Tally.Skipped = 1
 			test.XFailed = 1
