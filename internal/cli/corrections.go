@@ -111,16 +111,12 @@ func correctionFlags(cmd *cobra.Command, request *correct.Request) {
 }
 
 func (a *app) correct(ctx context.Context, request correct.Request) error {
-	h, err := a.openHistory(ctx, false)
+	h, err := a.openToChange(ctx)
 	if err != nil {
 		return err
 	}
 	defer h.Close()
-	if !h.Exists() {
-		return noHistory(h)
-	}
 
-	a.tellWhere(h)
 	done, err := request.Write(ctx, h.Store, h.Job(a.options))
 	if err != nil {
 		return err

@@ -62,6 +62,20 @@ type loaded struct {
 	notes  reports.Notes
 }
 
+// openToChange opens a history that must already exist, and says where it is. The caller must close it.
+func (a *app) openToChange(ctx context.Context) (*local.History, error) {
+	h, err := a.openHistory(ctx, false)
+	if err != nil {
+		return nil, err
+	}
+	if !h.Exists() {
+		defer h.Close()
+		return nil, noHistory(h)
+	}
+	a.tellWhere(h)
+	return h, nil
+}
+
 // load reads the history for a command that does not write.
 func (a *app) load(ctx context.Context, reach history.Reach) (loaded, error) {
 	h, err := a.openHistory(ctx, false)

@@ -127,16 +127,12 @@ func (a *app) listQuarantine(ctx context.Context, _ []string) error {
 }
 
 func (a *app) changeQuarantine(ctx context.Context, change quarantine.Change) error {
-	h, err := a.openHistory(ctx, false)
+	h, err := a.openToChange(ctx)
 	if err != nil {
 		return err
 	}
 	defer h.Close()
-	if !h.Exists() {
-		return noHistory(h)
-	}
 
-	a.tellWhere(h)
 	job := record.Job{Options: a.options, Branches: h.Branches, Site: h.Site}
 	written, err := change.Write(ctx, h.Store, job)
 	if unknown, ok := errors.AsType[*analyzer.NameError](err); ok && unknown.Matches == 0 && !change.Release {
