@@ -80,15 +80,10 @@ func goSelector(t Test) string { return skippableGoName.FindString(t.Name) }
 
 func isOrHoldsSubtest(skipped, other string) bool { return strings.HasPrefix(other+"/", skipped+"/") }
 
-// goSkipArgs gives each level of a subtest's name a pattern of its own, since that is how Go reads them.
 func goSkipArgs(names []string) []string {
 	var patterns []string
 	for _, name := range names {
-		var levels []string
-		for level := range strings.SplitSeq(name, "/") {
-			levels = append(levels, exactly(level))
-		}
-		patterns = append(patterns, strings.Join(levels, "/"))
+		patterns = append(patterns, GoFilter(name))
 	}
 	return []string{"-skip=" + strings.Join(patterns, "|")}
 }

@@ -58,7 +58,7 @@ func (l *Launcher) ReadSuite(c TypedCommand, dir string) (SuiteCommand, bool) {
 	if l.suite == nil {
 		return SuiteCommand{}, false
 	}
-	env, args := cutAssignments(c.Args)
+	env, args := CutAssignments(c.Args)
 	if len(args) == 0 {
 		return SuiteCommand{}, false
 	}
@@ -89,8 +89,8 @@ func (l *Launcher) ReadSuite(c TypedCommand, dir string) (SuiteCommand, bool) {
 
 var startsWithAssignment = regexp.MustCompile(`^\w+=`)
 
-// cutAssignments takes off the variables that a command starts with, whether or not a program sets them.
-func cutAssignments(command []string) (env, args []string) {
+// CutAssignments takes off the variables that a command starts with, whether or not a program sets them.
+func CutAssignments(command []string) (env, args []string) {
 	for i, word := range command {
 		setsVariables := programOf(word) == "env" || word == "cross-env"
 		hasOptions := i+1 < len(command) && strings.HasPrefix(command[i+1], "-")

@@ -11,12 +11,9 @@ import (
 
 // A retry makes up only for a test's failure. This file finds what else a failed suite may hide.
 
-// CutAssignments takes off the variables that a command starts with, so that what is added to them later is not lost.
-func CutAssignments(command []string) (env, args []string) { return cutAssignments(command) }
-
 // EndsWithRunner reports whether a command plainly starts one runner, and has nothing left to do when that has failed.
 func EndsWithRunner(tree Tree, folder string, command []string) bool {
-	_, args := cutAssignments(command)
+	_, args := CutAssignments(command)
 	if len(args) == 0 {
 		return false
 	}

@@ -139,10 +139,5 @@ func GoRest(command, packages, skipped []string) []string {
 	if !ok {
 		return nil
 	}
-	var filters []string
-	for _, name := range skipped {
-		filters = append(filters, GoFilter(name))
-	}
-	own := []string{"-count=1", "-skip=" + strings.Join(filters, "|")}
-	return slices.Concat(suite.Program[:2], own, suite.Filter, packages, suite.Program[2:])
+	return slices.Concat(suite.Program[:2], []string{"-count=1"}, goSkipArgs(skipped), suite.Filter, packages, suite.Program[2:])
 }
