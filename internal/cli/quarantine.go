@@ -15,7 +15,6 @@ import (
 	"github.com/flakeodds/flakeodds/internal/output/doc"
 	"github.com/flakeodds/flakeodds/internal/output/view"
 	"github.com/flakeodds/flakeodds/internal/output/words"
-	"github.com/flakeodds/flakeodds/internal/record"
 	"github.com/flakeodds/flakeodds/internal/record/quarantine"
 	"github.com/flakeodds/flakeodds/internal/runner"
 )
@@ -133,7 +132,7 @@ func (a *app) changeQuarantine(ctx context.Context, change quarantine.Change) er
 	}
 	defer h.Close()
 
-	job := record.Job{Options: a.options, Branches: h.Branches, Site: h.Site}
+	job := h.Job(a.options)
 	written, err := change.Write(ctx, h.Store, job)
 	if unknown, ok := errors.AsType[*analyzer.NameError](err); ok && unknown.Matches == 0 && !change.Release {
 		if change.Unrecorded, err = a.findUnrecorded(ctx, unknown); err == nil {
