@@ -3,6 +3,7 @@ package runner
 import (
 	"bytes"
 	"encoding/json"
+	"io"
 	"path"
 	"slices"
 	"strings"
@@ -35,6 +36,8 @@ type Request struct {
 	HasReports bool
 	// IsSuite says that the command is the user's whole suite. It must then go on after a failure, and tell of failed hooks.
 	IsSuite bool
+	// AsTyped is set by [Ask] if the command now prints more. Its writer passes on only what the user's own would have printed.
+	AsTyped func(stdout io.Writer) io.WriteCloser
 }
 
 // A Result is one try of one test. Its JSON form is the line that a helper writes.

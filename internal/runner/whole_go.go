@@ -15,7 +15,10 @@ const GoEventsFile = "go.events"
 
 const goRunner = "gotestsum"
 
-var goFailFast = regexp.MustCompile(`(?:^|\s)--?(?:test\.)?failfast\S*`)
+var (
+	goFailFast  = regexp.MustCompile(`(?:^|\s)--?(?:test\.)?failfast\S*`)
+	goQuietFlag = regexp.MustCompile(`^--?(?:test\.)?v=(?:false|0)$`)
+)
 
 // askGoSuite turns fail-fast off. It reports whether it has also asked for the results, which it can of a plain `go test`.
 func askGoSuite(r *Request) bool {
@@ -28,6 +31,8 @@ func askGoSuite(r *Request) bool {
 
 	r.Args = slices.DeleteFunc(r.Args, goFailFast.MatchString)
 	if isGoTest(r.Args) {
+		r.Args = slices.DeleteFunc(r.Args, goQuietFlag.MatchString)
+		r.AsTyped = quietGoFor(r.Args, r.getenv("GOFLAGS"))
 		r.Args = slices.Insert(r.Args, 2, "-v", "-failfast=false")
 	} else {
 		r.setEnv("GOTESTSUM_JSONFILE", filepath.Join(r.Results, GoEventsFile))
@@ -134,10 +139,14 @@ func goUnfinished(pkg, text string, ended []Result) []Result {
 
 // GoRest returns the command that runs some packages of a suite again without some tests, or nil if that is no plain `go test`.
 func GoRest(command, packages, skipped []string) []string {
-	typed := TypedCommand{Args: command, Folder: ".", Exists: func(string) bool { return false }}
-	suite, ok := goLauncher.ReadSuite(typed, ".")
+	suite, ok := readGoCommand(command)
 	if !ok {
 		return nil
 	}
 	return slices.Concat(suite.Program[:2], []string{"-count=1"}, goSkipArgs(skipped), suite.Filter, packages, suite.Program[2:])
+}
+
+// readGoCommand takes a command apart without looking at any file.
+func readGoCommand(command []string) (SuiteCommand, bool) {
+	return goLauncher.ReadSuite(TypedCommand{Args: command, Folder: ".", Exists: func(string) bool { return false }}, ".")
 }

@@ -58,6 +58,11 @@ func (o Options) runSuite(ctx context.Context, command []string) (suiteRun, erro
 		request = runner.Ask(request)
 	}
 
+	if request.AsTyped != nil {
+		shown := request.AsTyped(o.Stdout)
+		defer shown.Close()
+		o.Stdout = shown
+	}
 	run, stdout, err := o.stream(ctx, request)
 	if err != nil {
 		return run, err
