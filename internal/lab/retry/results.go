@@ -13,6 +13,7 @@ import (
 	"github.com/flakeodds/flakeodds/analyzer"
 	"github.com/flakeodds/flakeodds/internal/ingest/failure"
 	"github.com/flakeodds/flakeodds/internal/ingest/junit"
+	"github.com/flakeodds/flakeodds/internal/lab/trials"
 	"github.com/flakeodds/flakeodds/internal/runner"
 )
 
@@ -81,30 +82,15 @@ func resultsOf(tries []runner.Result) []analyzer.Result {
 }
 
 func resultOf(try runner.Result) analyzer.Result {
-	id := analyzer.TestID{Class: try.Class, Name: cmp.Or(try.Name, try.File), Scope: try.Scope}
+	counted := trials.ResultOf(try)
+	test := &counted.Test
+	test.Name = cmp.Or(try.Name, try.File)
+	test.Dialect = try.Runner
 	if try.Runner == "jest" {
-		id.Scope = try.File
+		test.Scope = try.File
 	}
-	result := analyzer.Result{
-		Test:   &analyzer.Test{TestID: id, File: try.File, Dialect: try.Runner},
-		Millis: int32(try.Took.Milliseconds()),
-	}
-
-	switch try.Status {
-	case runner.StatusPassed:
-		result.Tally.Passed = 1
-	case runner.StatusSkipped:
-		result.Tally.Skipped = 1
-	case runner.StatusXFailed:
-		result.Tally.Skipped = 1
-		result.XFailed = 1
-	case runner.StatusNotLoaded:
-		result.Test.Kind = analyzer.KindBuild
-	case runner.StatusHookFailed:
-		result.Test.Kind = analyzer.KindHook
-	case runner.StatusFailed:
-	}
-	if result.Tally != (analyzer.Tally{}) {
+	result := analyzer.Result{Test: test, Tally: counted.Tally, XFailed: int32(counted.XFailed), Millis: int32(try.Took.Milliseconds())}
+	if !counted.HasFailed() {
 		return result
 	}
 

@@ -66,31 +66,37 @@ func resultsOfReports(results []analyzer.Result) []TestResult {
 func resultsOfRunner(results []runner.Result) []TestResult {
 	var tests []TestResult
 	for _, r := range results {
-		id := analyzer.TestID{Class: r.Class, Name: r.Name, Scope: r.Scope}
-		test := TestResult{Test: analyzer.Test{TestID: id, File: r.File}, Titles: r.Titles, Took: r.Took}
+		test := ResultOf(r)
 		if strings.TrimSpace(r.Failure) != "" {
 			test.Failure = new(failure.Describe("", "", r.Failure))
-		}
-		switch r.Status {
-		case runner.StatusPassed:
-			test.Tally.Passed = 1
-		case runner.StatusFailed:
-			test.Tally.Failed = 1
-		case runner.StatusNotLoaded:
-			test.Tally.Failed = 1
-			test.Test.Kind = analyzer.KindBuild
-		case runner.StatusHookFailed:
-			test.Tally.Failed = 1
-			test.Test.Kind = analyzer.KindHook
-		case runner.StatusXFailed:
-			test.Tally.Skipped = 1
-			test.XFailed = 1
-		case runner.StatusSkipped:
-			test.Tally.Skipped = 1
 		}
 		tests = append(tests, test)
 	}
 	return tests
+}
+
+// ResultOf counts a runner's result as one try. It leaves a failure for the caller to describe.
+func ResultOf(r runner.Result) TestResult {
+	id := analyzer.TestID{Class: r.Class, Name: r.Name, Scope: r.Scope}
+	test := TestResult{Test: analyzer.Test{TestID: id, File: r.File}, Titles: r.Titles, Took: r.Took}
+	switch r.Status {
+	case runner.StatusPassed:
+		test.Tally.Passed = 1
+	case runner.StatusFailed:
+		test.Tally.Failed = 1
+	case runner.StatusNotLoaded:
+		test.Tally.Failed = 1
+		test.Test.Kind = analyzer.KindBuild
+	case runner.StatusHookFailed:
+		test.Tally.Failed = 1
+		test.Test.Kind = analyzer.KindHook
+	case runner.StatusXFailed:
+		test.Tally.Skipped = 1
+		test.XFailed = 1
+	case runner.StatusSkipped:
+		test.Tally.Skipped = 1
+	}
+	return test
 }
 
 // helpersFolder, in the scratch folder, holds the files that make runners give their results.
