@@ -20,6 +20,8 @@ type TypedCommand struct {
 	Tops []string
 	// Exists reports whether the work tree has a file or a folder, ignored or not. Its path leads from the top.
 	Exists func(name string) bool
+	// IsBuilt says that the command has just run, so that whatever its script does before the runner is done.
+	IsBuilt bool
 }
 
 // A SuiteCommand is the parts of a typed command, for a [Job]. Its paths lead from the folder of the job.
@@ -52,6 +54,9 @@ type suiteSyntax struct {
 	// complete adds what follows from where the command was typed, given the way from the job's folder to there. It may be nil.
 	complete func(s *SuiteCommand, typedIn string)
 }
+
+// ReadsSuites reports whether [Launcher.ReadSuite] can take any command of this runner apart.
+func (l *Launcher) ReadsSuites() bool { return l.suite != nil }
 
 // ReadSuite takes a command apart for the project in dir. It reports false unless the command plainly starts this runner.
 func (l *Launcher) ReadSuite(c TypedCommand, dir string) (SuiteCommand, bool) {

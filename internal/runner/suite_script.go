@@ -125,7 +125,7 @@ func (l *Launcher) readScript(script []TypedCommand, env []string, dir string) (
 			suite.Env = slices.Concat(env, suite.Env)
 			return suite, true
 		}
-		if !slices.ContainsFunc(command.Args, checkWord.MatchString) {
+		if !command.IsBuilt && !slices.ContainsFunc(command.Args, checkWord.MatchString) {
 			break
 		}
 	}

@@ -87,3 +87,13 @@ func TestASuiteCommandIsTakenApart(t *testing.T) {
 		}
 	}
 }
+
+func TestAScriptThatHasRunNeedsNoBuild(t *testing.T) {
+	const manifest = `{"scripts": {"build": "tsc", "slow": "npm run build && TZ=UTC mocha --check-leaks"}}`
+	tree := Tree{Files: []string{"package.json"}, Read: func(string) string { return manifest }}
+	typed := TypedCommand{Args: []string{"npm", "run", "slow"}, Tree: tree, Folder: ".", Exists: func(string) bool { return false }, IsBuilt: true}
+	s, _ := LauncherOf("mocha").ReadSuite(typed, ".")
+	if got := strings.Join(slices.Concat(s.Env, s.Program), " "); got != "TZ=UTC mocha --check-leaks" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -41,6 +41,8 @@ type Query struct {
 	// Suite is the command that runs the test's whole suite, as the user typed it in Folder, or nil.
 	// It takes the place of Commands. If it does not start the test's runner, the error is [ErrOwnCommand] or [ErrNotFound].
 	Suite []string
+	// IsBuilt says that Suite has just run in this checkout, so a build that its script starts with need not run again.
+	IsBuilt bool
 	// Folder is the user's folder, from the top of the checkout. It decides between namesakes.
 	Folder string
 	// Where names the checkout in messages, such as "the work tree". [Find] takes the checkout's name if it is empty.

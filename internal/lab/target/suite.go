@@ -49,7 +49,8 @@ func (q Query) typedCommand(tree runner.Tree) (runner.TypedCommand, error) {
 		_, err := os.Stat(filepath.Join(top, name))
 		return err == nil
 	}
-	return runner.TypedCommand{Args: q.Suite, Tree: tree, Folder: q.Folder, Tops: []string{filepath.Join(current, wayUp), top}, Exists: exists}, nil
+	tops := []string{filepath.Join(current, wayUp), top}
+	return runner.TypedCommand{Args: q.Suite, Tree: tree, Folder: q.Folder, Tops: tops, Exists: exists, IsBuilt: q.IsBuilt}, nil
 }
 
 // isInSuite reports whether the paths of the user's suite command plainly hold the test's file.
