@@ -133,6 +133,8 @@ func TestRetryNeverHidesARealFailure(t *testing.T) {
 		{"break", "-- " + suite, 1, "It failed 5/5 retries too"},
 		{"unlike", "-- " + suite, 1, "failed in a new way"},
 		{"skip", "-- " + suite, 1, "the test was skipped"},
+		{"flake and later step", "-- " + suite, 1, "something else in `TestFlush` failed"},
+		{"flake", "-- env -u UNSET " + suite, 1, "could not keep the command's options"},
 		{"exit", "--retry any -- " + suite, 1, "is a hook failure"},
 		{"flake", "--retry any -- go test -count=1 -tags broken ./...", 1, "is a build failure"},
 		{"flake", "--retry any -- sh check.sh", 1, "may have kept its later steps from running"},

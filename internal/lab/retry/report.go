@@ -66,7 +66,7 @@ func (r Result) report(results []analyzer.Result, started time.Time) ([]byte, er
 	var report junitReport
 	suites := map[junitGroup]*junitSuite{}
 	for _, result := range results {
-		group := groupOf(result.Test)
+		group := groupOf(result)
 		suite := suites[group]
 		if suite == nil {
 			suite = &junitSuite{junitGroup: group, Started: started.UTC().Format(time.RFC3339Nano)}
@@ -83,11 +83,15 @@ func (r Result) report(results []analyzer.Result, started time.Time) ([]byte, er
 	return slices.Concat([]byte(xml.Header), text, []byte("\n")), err
 }
 
-func groupOf(t *analyzer.Test) junitGroup {
+func groupOf(result analyzer.Result) junitGroup {
+	t := result.Test
 	group := junitGroup{Name: t.Class, Scope: t.Scope, Runner: t.Dialect, Kind: t.Kind}
 	// jest's and mocha's class is a title, which would give each test a suite of its own.
 	if t.Scope != "" {
 		group.Name = t.Scope
+	}
+	if result.Ambiguous {
+		group.Kind = analyzer.KindAmbiguous
 	}
 	if group.Runner == "" {
 		group.Runner = "unknown"

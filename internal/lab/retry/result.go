@@ -23,6 +23,10 @@ type Retried struct {
 	Failures []analyzer.Failure
 	// Stopped says why the test got no further retry, although it had some left.
 	Stopped string
+	// FailedAround names the Go test that failed on the last retry, although this subtest of it passed.
+	FailedAround string
+	// lostOptions says that the retries ran without the options of the user's command.
+	lostOptions bool
 }
 
 // A Block is a reason to stay red, whatever the retries show.
@@ -42,6 +46,7 @@ const (
 	BlockUnexplained  BlockReason = "unexplained"        // The command failed for something else than a test.
 	BlockCoverage     BlockReason = "coverage-unchecked" // The failure kept the runner from checking coverage.
 	BlockScript       BlockReason = "script"             // The command may have steps that the failure left out.
+	BlockOptions      BlockReason = "options"            // A retry could not keep the command's options.
 	BlockMissingTests BlockReason = "missing-tests"      // Some tests never ran.
 )
 

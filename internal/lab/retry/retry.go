@@ -114,19 +114,23 @@ func (j *job) retryFailures(ctx context.Context, run suiteRun) error {
 		return err
 	}
 	j.results = recorded
-	j.decide(ctx)
 
 	in, folder, err := target.WorkTree(ctx, j.Env)
 	if err != nil {
 		return err
 	}
 	defer in.Close()
-	if !runner.EndsWithRunner(target.TreeOf(ctx, in.Root, j.Env), folder, j.Command) {
+	j.decide(ctx, folder)
+	isScript := !runner.EndsWithRunner(target.TreeOf(ctx, in.Root, j.Env), folder, j.Command)
+	if isScript {
 		j.block(BlockScript, "")
 	}
 
 	retrier := retrier{Options: j.Options, in: in, folder: folder, deadline: time.Now().Add(j.Time)}
 	retrier.retryAll(ctx, j.Failed)
+	if !isScript && slices.ContainsFunc(j.Failed, func(f Retried) bool { return f.lostOptions }) {
+		j.block(BlockOptions, "")
+	}
 	if ctx.Err() != nil {
 		j.block(BlockSignal, "")
 	}
@@ -228,7 +232,7 @@ func innermostFailures(results []analyzer.Result, packages []string) []string {
 }
 
 // decide sets the failures against the history. Without one, no test is a known flake.
-func (j *job) decide(ctx context.Context) {
+func (j *job) decide(ctx context.Context, folder string) {
 	history, err := j.History(ctx)
 	if err != nil {
 		j.NoHistory = err.Error()
@@ -237,8 +241,10 @@ func (j *job) decide(ctx context.Context) {
 	if j.Reports != "" {
 		j.checkCount(history)
 	}
-	batch := history.Ledger.Add(history.Labels, j.results)
+	results, own := underRecordedNames(j.results, history.Ledger, folder)
+	batch := history.Ledger.Add(history.Labels, results)
 	for _, failed := range Decide(analyzer.New(history.Ledger, history.Options), history.Ledger, batch) {
+		failed.Test = own[failed.Test.TestID]
 		j.Failed = append(j.Failed, Retried{Failed: failed})
 	}
 }

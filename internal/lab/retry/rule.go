@@ -30,15 +30,17 @@ const (
 // A Standing is what the history says of a failed test. The codes are stable, so programs may match on them.
 type Standing string
 
-// The standings. Only the first three are retried.
+// The standings. Only the first four are retried.
 const (
-	KnownFlake  Standing = "known-flake"  // It is flaky, and failed in a known way and no more often than usual.
-	NewFailure  Standing = "new-failure"  // It is flaky, but failed in a new way.
-	NotKnown    Standing = "not-known"    // It is not known to be flaky.
-	NotATest    Standing = "not-a-test"   // A build or a hook failed.
-	Broken      Standing = "broken"       // It fails on the default branch every time.
-	Worse       Standing = "worse"        // It is flaky, but fails too often for its rate.
-	MassFailure Standing = "mass-failure" // Most of the job's tests failed, or more than [MaxTests].
+	KnownFlake    Standing = "known-flake"    // It is flaky, and failed in a known way and no more often than usual.
+	NewFailure    Standing = "new-failure"    // It is flaky, but failed in a new way.
+	CannotCompare Standing = "cannot-compare" // It is flaky, but its record has no failure to compare, or may be that of several tests.
+	NotKnown      Standing = "not-known"      // It is not known to be flaky.
+	NotATest      Standing = "not-a-test"     // A build or a hook failed.
+	Ambiguous     Standing = "ambiguous"      // Several tests of the job may share its name, so a retry might run another.
+	Broken        Standing = "broken"         // It fails on the default branch every time.
+	Worse         Standing = "worse"          // It is flaky, but fails too often for its rate.
+	MassFailure   Standing = "mass-failure"   // Most of the job's tests failed, or more than [MaxTests].
 )
 
 // A Failed is a test that turned the job red, and what became of it.
@@ -87,7 +89,8 @@ func Decide(a *analyzer.Analysis, ledger *analyzer.Ledger, job *analyzer.Batch) 
 		test := ledger.Tests()[number]
 		// A Go test that fails only through its subtests has no finding, and neither has any test of a mass failure.
 		if finding, ok := findings[test.TestID]; ok || job.MassFailure() {
-			failed = append(failed, Failed{Test: test, Standing: standingOf(finding), Usual: finding.Summary.Fraction})
+			standing := standingOf(finding, job.Ambiguous.Has(number))
+			failed = append(failed, Failed{Test: test, Standing: standing, Usual: finding.Summary.Fraction})
 		}
 	}
 
@@ -96,17 +99,21 @@ func Decide(a *analyzer.Analysis, ledger *analyzer.Ledger, job *analyzer.Batch) 
 		if job.MassFailure() || len(failed) > MaxTests {
 			f.Standing = MassFailure
 		}
-		if f.Standing == KnownFlake || f.Standing == NewFailure || f.Standing == NotKnown {
+		if slices.Contains([]Standing{KnownFlake, NewFailure, CannotCompare, NotKnown}, f.Standing) {
 			f.Budget = budgetOf(a.Plan(f.Test.TestID), f.Usual)
 		}
 	}
 	return failed
 }
 
-func standingOf(finding analyzer.Finding) Standing {
+// standingOf asks as much of a known flake as the gate does. A fault that shows only in the suite passes alone too,
+// so only the likeness of the failure tells it from the flake.
+func standingOf(finding analyzer.Finding, isAmbiguous bool) Standing {
 	switch {
 	case finding.Reading == analyzer.ReadingNotATest:
 		return NotATest
+	case isAmbiguous:
+		return Ambiguous
 	case finding.Reading == analyzer.ReadingBroken:
 		return Broken
 	case finding.Reading == analyzer.ReadingWorse:
@@ -115,6 +122,8 @@ func standingOf(finding analyzer.Finding) Standing {
 		return NotKnown
 	case finding.Likeness == analyzer.DifferentFailure:
 		return NewFailure
+	case finding.Likeness != analyzer.SameFailure || finding.Summary.Kind == analyzer.KindAmbiguous:
+		return CannotCompare
 	default:
 		return KnownFlake
 	}

@@ -46,6 +46,8 @@ var blockSentences = map[BlockReason]string{
 	BlockCoverage:    "The failure kept vitest from checking the coverage. Set `coverage.reportOnFailure`.",
 	BlockScript: "The command is not just a test runner, so the failure may have kept its later steps from running. " +
 		"Put `flakeodds test --` before the runner itself.",
+	BlockOptions: "A retry could not keep the command's options, so its pass makes up for nothing. " +
+		"Put a wrapper such as `timeout` before `flakeodds test`, and start that in the tests' folder.",
 	BlockMissingTests: "Some tests may not have run, and could hide a failure. Turn fail-fast off, or mend the panic.",
 }
 
@@ -64,6 +66,10 @@ func (f Retried) standingSentence() string {
 		return name + " is a known flake, which has failed " + usual + "."
 	case NewFailure:
 		return name + " is flaky, but failed in a new way."
+	case CannotCompare:
+		return name + " is flaky, but its record cannot show that it failed in a known way."
+	case Ambiguous:
+		return name + " may be the name of several tests, and is not retried. Give each a name of its own."
 	case NotATest:
 		return name + " is a " + string(f.Test.Kind) + " failure, which is not retried."
 	case Broken:
@@ -86,6 +92,8 @@ func (f Retried) retrySentences(policy Policy) string {
 		return "It failed " + view.TallyCount(f.Retries) + " retries, and got no more: " + words.Code(f.Stopped)
 	case f.Stopped != "":
 		return "It could not be retried: " + words.Code(f.Stopped)
+	case f.FailedAround != "":
+		return "It passed on its last retry, but something else in " + words.Code(f.FailedAround) + " failed."
 	case f.Budget > 0:
 		return "It failed " + view.TallyCount(f.Retries) + " retries too, so this looks like a real break."
 	default:
