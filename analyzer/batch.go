@@ -42,6 +42,16 @@ type Failure struct {
 	// Signature is equal for failures that look alike. It is empty if the report said nothing.
 	Signature            string
 	Type, Message, Stack string
+	// Unwrapped is the signature without the exception names that rethrowing put before the message, if there are any.
+	Unwrapped string
+}
+
+// signatures returns the signatures by which the failure may be known. Earlier releases stored only the first.
+func (f Failure) signatures() []string {
+	if f.Unwrapped == "" {
+		return []string{f.Signature}
+	}
+	return []string{f.Signature, f.Unwrapped}
 }
 
 // Tally returns one test's outcomes in the batch.

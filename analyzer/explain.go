@@ -109,11 +109,20 @@ func groupFailures(newestFirst []Sighting) []FailureGroup {
 	var groups []FailureGroup
 	index := map[string]int{}
 	for _, f := range newestFirst {
-		if _, ok := index[f.Signature]; !ok {
-			index[f.Signature] = len(groups)
+		at := len(groups)
+		for _, signature := range f.signatures() {
+			if known, ok := index[signature]; ok {
+				at = known
+			}
+		}
+		for _, signature := range f.signatures() {
+			index[signature] = at
+		}
+		if at == len(groups) {
 			groups = append(groups, FailureGroup{Example: f})
 		}
-		g := &groups[index[f.Signature]]
+
+		g := &groups[at]
 		g.Sightings = append(g.Sightings, f)
 		if f.detail() > g.Example.detail() {
 			g.Example = f

@@ -90,11 +90,12 @@ func (l *Ledger) signaturesOnlyIn(forgotten []forgottenPart) []string {
 	isKept := map[wayToFail]bool{}
 	for i := range l.Batches {
 		for _, f := range l.Batches[i].Failures {
-			way := wayToFail{test: f.Test, signature: f.Signature}
+			ways := isKept
 			if testsOf[&l.Batches[i]].Has(f.Test) {
-				isForgotten[way] = true
-			} else {
-				isKept[way] = true
+				ways = isForgotten
+			}
+			for _, signature := range f.signatures() {
+				ways[wayToFail{test: f.Test, signature: signature}] = true
 			}
 		}
 	}

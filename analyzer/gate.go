@@ -218,7 +218,8 @@ func (h *testHistory) whyUnlikeItsFlake(onHead observations) BlockReason {
 // No person has vouched for the test, so a doubt that a quarantine would settle keeps the job red.
 func (h *testHistory) whyNeedsQuarantine(onHead observations) BlockReason {
 	summary := h.summary()
-	if summary.Status != StatusFlaky {
+	isFlaky := summary.Status == StatusFlaky || summary.Status == StatusSuspect && onHead.flakedOnMain()
+	if !isFlaky {
 		return BlockNotQuarantined
 	}
 	if reason := h.whyUnlikeItsFlake(onHead); reason != "" {
@@ -233,22 +234,35 @@ func (h *testHistory) whyNeedsQuarantine(onHead observations) BlockReason {
 	return ""
 }
 
+// flakedOnMain reports whether a commit of the default branch has passed in each group in which it failed.
+// The record then calls the test flaky. On a pull request, such a flake may be the change's own doing.
+func (obs observations) flakedOnMain() bool {
+	isUnproven := func(o observation) bool {
+		isPassBeside := func(other observation) bool {
+			return other.role == onMain && other.group == o.group && other.Passed > 0
+		}
+		return o.hasFailure() && (o.role != onMain || !slices.ContainsFunc(obs, isPassBeside))
+	}
+	return !slices.ContainsFunc(obs, isUnproven)
+}
+
 // withJob returns a test's observations on a head with those of a gate's job, each once.
-// Where one is on record, it takes the record's group, and keeps its own fuller failures.
+// Where one is on record, it takes the record's role and group, and keeps its own fuller failures.
 func withJob(recorded, inJob observations) observations {
 	others := slices.Clone(recorded)
 	var own observations
 	for _, o := range inJob {
-		group := unknownGroup
+		placed := &placedBatch{Batch: o.Batch, role: onBranch, group: unknownGroup}
 		// The job is the newest on record, if it is there at all.
 		for i, other := range slices.Backward(others) {
 			if other.isRecordOf(o) {
-				group = other.group
+				placed.role = other.role
+				placed.group = other.group
 				others = slices.Delete(others, i, i+1)
 				break
 			}
 		}
-		o.placedBatch = &placedBatch{Batch: o.Batch, group: group}
+		o.placedBatch = placed
 		own = append(own, o)
 	}
 	return append(others, own...)

@@ -1,6 +1,7 @@
 package analyzer_test
 
 import (
+	"cmp"
 	"slices"
 	"testing"
 
@@ -55,5 +56,69 @@ func TestAGateForKnownFlakes(t *testing.T) {
 				equal(t, "excused in the review", finding.Excused, slices.Contains(gate.Excused, finding.Summary.Test.TestID))
 			}
 		})
+	}
+}
+
+// recordAndGate records a failure of flush under some labels, and returns why a gate for known flakes stays red.
+func (s *story) recordAndGate(l analyzer.Labels, failed analyzer.Result) analyzer.BlockReason {
+	s.Add(l, results{failed})
+	job := analyzer.Job{Batches: [][]analyzer.Result{{failed}}, PR: l.PR, Commit: cmp.Or(l.Head, l.Commit), Outcome: "failure", ExcuseKnown: true}
+	return firstReason(s.analysis().Gate(job))
+}
+
+func TestASuspectIsExcusedOnlyWhereItsCommitHasPassedOnTheDefaultBranch(t *testing.T) {
+	linux := analyzer.Conditions{"os": "linux"}
+	onPull := func(s *story) analyzer.Labels { return s.head(1, "a") }
+	for name, c := range map[string]struct {
+		labels   func(*story) analyzer.Labels
+		passedIn analyzer.Conditions
+		message  string
+		want     analyzer.BlockReason
+	}{
+		"the same code passed":  {(*story).commit, nil, "timed out", ""},
+		"a new failure":         {(*story).commit, nil, "nil map", analyzer.BlockNewFailure},
+		"a pass somewhere else": {(*story).commit, linux, "timed out", analyzer.BlockNotQuarantined},
+		"a pull request":        {onPull, nil, "timed out", analyzer.BlockNotQuarantined},
+	} {
+		s := newStory().main(times(50, "P")).trial("F", "timed out", 0, nil).main("P")
+		labels := c.labels(s)
+		s.add(labels, c.passedIn, "P")
+		equal(t, name, s.recordAndGate(labels, result(flush, "F", c.message, 0)), c.want)
+	}
+}
+
+func TestAPassOnLinuxDoesNotMakeABreakOnWindowsAKnownFlake(t *testing.T) {
+	linux := analyzer.Conditions{"os": "linux"}
+	windows := analyzer.Conditions{"os": "windows"}
+	s := newStory()
+	for i := range 100 {
+		s.trial(failsIf(i%10 == 3), "timed out", 0, windows)
+	}
+	broke := s.commit()
+	broke.Conditions = windows
+	equal(t, "the commit that broke it", s.recordAndGate(broke, result(flush, "F", "nil map", 0)), analyzer.BlockNewFailure)
+	s.add(broke, linux, "P")
+
+	next := s.commit()
+	next.Conditions = windows
+	equal(t, "the next commit", s.recordAndGate(next, result(flush, "F", "nil map", 0)), analyzer.BlockNewFailure)
+}
+
+func TestARethrownFailureIsKnownByEitherSignature(t *testing.T) {
+	rethrown := func(signature, unwrapped string) analyzer.Result {
+		r := result(flush, "F", signature, 0)
+		r.Failures[0].Unwrapped = unwrapped
+		return r
+	}
+	for name, c := range map[string]struct {
+		failed analyzer.Result
+		want   analyzer.BlockReason
+	}{
+		"the known failure, wrapped":   {rethrown("wrapped", "timed out"), ""},
+		"as an earlier release saw it": {rethrown("timed out", "bare"), ""},
+		"another failure, wrapped":     {rethrown("wrapped", "nil map"), analyzer.BlockNewFailure},
+	} {
+		s := red("F")
+		equal(t, name, s.recordAndGate(s.commit(), c.failed), c.want)
 	}
 }

@@ -142,7 +142,7 @@ func (h *testHistory) checkUnseen(s sides, run provokedRun) *Provocation {
 
 	checked := *run.provocation
 	checked.Unseen = false
-	if !slices.ContainsFunc(provoked, func(f Sighting) bool { return known[f.Signature] }) {
+	if !slices.ContainsFunc(provoked, known.has) {
 		checked.Reservation = CaveatOtherFailure
 	}
 	return &checked

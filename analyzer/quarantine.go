@@ -91,7 +91,7 @@ func (a *Analysis) Quarantine(id TestID, reason string) (Event, bool) {
 	e := Event{Kind: EventQuarantine, Test: id, Reason: reason, Before: h.countedNow().tally()}
 	for _, g := range groupFailures(h.knownFlakes().sightings()) {
 		if g.Example.Signature != "" && len(e.Signatures) < maxSignatures {
-			e.Signatures = append(e.Signatures, g.Example.Signature)
+			e.Signatures = append(e.Signatures, g.Example.signatures()...)
 		}
 	}
 	return a.dateAndNumber(e), a.quarantineOf(id) == nil

@@ -34,19 +34,26 @@ func (obs observations) sightings() []Sighting {
 	return found
 }
 
-// knownFlakes returns the observations whose failures a pass has shown to be flakes. The
-// newest failures of the default branch are not among them, as they may start a breakage.
+// knownFlakes returns the observations whose failures a pass has shown to be flakes. A group's newest failures on
+// the default branch are not among them, as they may start a breakage. A pass in another group says nothing of that.
 func (h *testHistory) knownFlakes() observations {
-	end := len(h.main)
-	for end > 0 && h.main[end-1].Passed == 0 {
-		end--
+	var main observations
+	passedLater := map[int]bool{}
+	for _, o := range slices.Backward(h.main) {
+		if o.Passed > 0 {
+			passedLater[o.group] = true
+		}
+		if passedLater[o.group] {
+			main = append(main, o)
+		}
 	}
+	slices.Reverse(main)
 
 	branches := h.all.where(func(o observation) bool { return o.role == onBranch && o.isCounted() }).flakes()
 	if !branches.flakedOnTwoPulls() && !h.branchesMakeFractions {
 		branches = nil
 	}
-	return slices.Concat(h.main[:end], branches)
+	return slices.Concat(main, branches)
 }
 
 // knownFailures holds the signatures of the ways in which a test is known to flake.
@@ -57,7 +64,9 @@ type knownFailures map[string]bool
 func (h *testHistory) knownFailures(flakes observations) knownFailures {
 	known := knownFailures{}
 	for _, f := range flakes.sightings() {
-		known[f.Signature] = true
+		for _, signature := range f.signatures() {
+			known[signature] = true
+		}
 	}
 	if q := h.quarantineOf(h.id); q != nil {
 		for _, signature := range q.signatures {
@@ -68,13 +77,17 @@ func (h *testHistory) knownFailures(flakes observations) knownFailures {
 	return known
 }
 
+func (known knownFailures) has(f Sighting) bool {
+	return slices.ContainsFunc(f.signatures(), func(signature string) bool { return known[signature] })
+}
+
 // likeness compares new failures with the known ones. One unknown failure is enough to
 // make them different, or a flake beside it would excuse a real fault.
 func (known knownFailures) likeness(failures []Sighting) Likeness {
 	if len(known) == 0 || len(failures) == 0 {
 		return ""
 	}
-	if slices.ContainsFunc(failures, func(f Sighting) bool { return !known[f.Signature] }) {
+	if slices.ContainsFunc(failures, func(f Sighting) bool { return !known.has(f) }) {
 		return DifferentFailure
 	}
 	return SameFailure

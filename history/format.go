@@ -119,6 +119,7 @@ type failLine struct {
 	Type      string `json:"type,omitempty"`
 	Message   string `json:"msg,omitempty"`
 	Stack     string `json:"stack,omitempty"`
+	Unwrapped string `json:"unwrapped,omitempty"`
 }
 
 // An eventLine is one line of the file of events.

@@ -102,6 +102,9 @@ func sampleEntries() []Entry {
 		entryOf(analyzer.Labels{Time: march, Commit: "c10", Gated: true, ExcuseKnown: true}, "101010101010",
 			analyzer.Result{Test: flushTest, Tally: analyzer.Tally{Passed: 1}},
 		),
+		entryOf(analyzer.Labels{Time: march, Commit: "c11"}, "121212121212", analyzer.Result{
+			Test: flushTest, Tally: analyzer.Tally{Failed: 1}, Failures: []analyzer.Failure{{Signature: "1a1b2c3d4e", Unwrapped: "0a1b2c3d4e"}},
+		}),
 		entryOf(analyzer.Labels{Time: october, Commit: "c8"}, "444444444444",
 			analyzer.Result{Test: flushTest, Tally: analyzer.Tally{Passed: 1}},
 		),

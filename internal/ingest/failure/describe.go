@@ -36,7 +36,22 @@ func Describe(kind, message, body string) analyzer.Failure {
 		Stack:   strings.Clone(words.Clip(body, maxStackBytes)),
 	}
 	f.Signature = signature(f.Type, message, body)
+	if inner := unwrap(f.Type, message); inner != message {
+		f.Unwrapped = signature(f.Type, inner, body)
+	}
 	return f
+}
+
+// unwrap removes the failure's own type from the start of its message, and a name that only repeats the next one.
+// Java puts such a name there each time that an exception is rethrown, and how often that happens is chance.
+func unwrap(kind, message string) string {
+	for {
+		name, rest, found := strings.Cut(message, ": ")
+		if !found || name != kind && !strings.HasPrefix(rest, name+": ") {
+			return message
+		}
+		message = rest
+	}
 }
 
 // withoutColour also trims the text. It looks before it matches, as the expression is slow and seldom needed.

@@ -51,6 +51,22 @@ func TestSignatures(t *testing.T) {
 	}
 }
 
+func TestARethrownExceptionKeepsItsCause(t *testing.T) {
+	const kind = "java.io.IOException"
+	direct := Describe(kind, "no blocks left", "")
+	for _, message := range []string{kind + ": no blocks left", kind + ": " + kind + ": no blocks left"} {
+		if got := Describe(kind, message, "").Unwrapped; got != direct.Signature {
+			t.Errorf("%q unwraps to the signature %q, want %q", message, got, direct.Signature)
+		}
+	}
+	if got := Describe("", "Error: Error: boom", "").Unwrapped; got != Describe("", "Error: boom", "").Signature {
+		t.Errorf("a repeated name unwraps to the signature %q", got)
+	}
+	if got := Describe(kind, "java.net.BindException: no blocks left", "").Unwrapped; got != "" {
+		t.Errorf("another exception's name was taken away, and left the signature %q", got)
+	}
+}
+
 func TestMessageIsFoundInGoOutput(t *testing.T) {
 	const start = "=== RUN   TestX\n"
 	for body, want := range map[string]string{

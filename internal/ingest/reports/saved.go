@@ -68,6 +68,7 @@ type savedFailure struct {
 	Type      string `json:"type,omitempty"`
 	Message   string `json:"msg,omitempty"`
 	Stack     string `json:"stack,omitempty"`
+	Unwrapped string `json:"unwrapped,omitempty"`
 }
 
 // Save writes entries as a file that Read takes in place of reports.

@@ -16,7 +16,7 @@ func TestRealBuilds(t *testing.T) {
 	}
 	// docs/maintainers.md quotes these counts.
 	got := ReplayBuilds(builds, ExcuseKnown, OzoneJudgedFrom)
-	if counts, want := [3]float64{got.Excused.Of, got.Excused.Hits, got.Green.Hits}, [3]float64{86, 35, 32}; counts != want {
+	if counts, want := [3]float64{got.Excused.Of, got.Excused.Hits, got.Green.Hits}, [3]float64{86, 38, 35}; counts != want {
 		t.Errorf("the red, excused and green builds are %v, want %v", counts, want)
 	}
 }
