@@ -44,6 +44,8 @@ type Failure struct {
 	Type, Message, Stack string
 	// Unwrapped is the signature without the exception names that rethrowing put before the message, if there are any.
 	Unwrapped string
+	// FailedAlone and PassedAlone count the retries that were then made outside the suite. They are no trials, and only size a retry budget.
+	FailedAlone, PassedAlone int
 }
 
 // signatures returns the signatures by which the failure may be known. Earlier releases stored only the first.

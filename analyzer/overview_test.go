@@ -18,6 +18,20 @@ func TestRetryBudgetAllowsForRetriesThatFail(t *testing.T) {
 	near(t, "the suite with two", chances[2], 0.025, 9)
 }
 
+func TestRetriesAloneSizeTheBudgetAndNothingElse(t *testing.T) {
+	s := red("F")
+	before := s.summary().Fraction
+	for _, b := range s.Batches {
+		for i := range b.Failures {
+			b.Failures[i].FailedAlone = 1
+			b.Failures[i].PassedAlone = 1
+		}
+	}
+	equal(t, "retries, when half of them fail", s.analysis().Plan(flush.TestID).Retries, 5)
+	equal(t, "the fraction", s.summary().Fraction, before)
+	equal(t, "passes needed", s.analysis().Plan(flush.TestID).PassesNeeded, red("F").analysis().Plan(flush.TestID).PassesNeeded)
+}
+
 func TestOverview(t *testing.T) {
 	s := newStory()
 	for range 100 {

@@ -81,6 +81,7 @@ func (h *testHistory) plan() Plan {
 	}
 
 	t := counted.tries()
+	t.retries = t.retries.Plus(counted.retriesAlone())
 	if t.retries.Trials() > 0 {
 		p.RetriesFailed = new(h.fraction(t.retries))
 	}

@@ -28,6 +28,15 @@ func (obs observations) tries() tries {
 	return t
 }
 
+// retriesAlone counts the retries that were made outside the suite. They show how often a retry fails, and nothing else.
+func (obs observations) retriesAlone() Tally {
+	var retries Tally
+	for _, f := range obs.sightings() {
+		retries = retries.Plus(Tally{Passed: max(f.PassedAlone, 0), Failed: max(f.FailedAlone, 0)})
+	}
+	return retries
+}
+
 // retryRate returns the chance that a retry fails. It is taken to be a first
 // try's, unless the retries on record do worse, or surely better.
 func (a *Analysis) retryRate(t tries, firstTryRate float64) float64 {

@@ -120,6 +120,9 @@ type failLine struct {
 	Message   string `json:"msg,omitempty"`
 	Stack     string `json:"stack,omitempty"`
 	Unwrapped string `json:"unwrapped,omitempty"`
+
+	FailedAlone int `json:"failed_alone,omitempty"`
+	PassedAlone int `json:"passed_alone,omitempty"`
 }
 
 // An eventLine is one line of the file of events.

@@ -103,7 +103,8 @@ func sampleEntries() []Entry {
 			analyzer.Result{Test: flushTest, Tally: analyzer.Tally{Passed: 1}},
 		),
 		entryOf(analyzer.Labels{Time: march, Commit: "c11"}, "121212121212", analyzer.Result{
-			Test: flushTest, Tally: analyzer.Tally{Failed: 1}, Failures: []analyzer.Failure{{Signature: "1a1b2c3d4e", Unwrapped: "0a1b2c3d4e"}},
+			Test: flushTest, Tally: analyzer.Tally{Failed: 1},
+			Failures: []analyzer.Failure{{Signature: "1a1b2c3d4e", Unwrapped: "0a1b2c3d4e", FailedAlone: 2, PassedAlone: 1}},
 		}),
 		entryOf(analyzer.Labels{Time: october, Commit: "c8"}, "444444444444",
 			analyzer.Result{Test: flushTest, Tally: analyzer.Tally{Passed: 1}},

@@ -38,3 +38,13 @@ func keepFailure(r *analyzer.Result, f analyzer.Failure, try element) {
 	f.Millis = int(try.millis)
 	r.Failures = append(r.Failures, f)
 }
+
+// noteAloneRetries tells each failure how its retries went. The failures must have been read.
+func (p *parser) noteAloneRetries() {
+	for index, retries := range p.aloneRetries {
+		if f := p.elements[index].failure; f != nil {
+			f.FailedAlone = retries.Failed
+			f.PassedAlone = retries.Passed
+		}
+	}
+}

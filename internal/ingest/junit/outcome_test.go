@@ -56,6 +56,25 @@ func TestOutcomesAndWarnings(t *testing.T) {
 	}
 }
 
+func TestRetriesAloneAreNotedOnTheFailure(t *testing.T) {
+	const (
+		green = `<testcase name="a" flakeodds-alone="true"><flakyFailure message="late"/><flakyFailure flakeodds-alone="true"/></testcase>`
+		red   = `<testcase name="a"><failure message="late"/><rerunFailure flakeodds-alone="true"/></testcase>`
+	)
+	for content, want := range map[string]struct {
+		trials         string
+		failed, passed int
+	}{green: {"a=F", 1, 1}, red: {"a=F!", 1, 0}} {
+		r, err := NewReader(false).Read(strings.NewReader("<testsuite>" + content + "</testsuite>"))
+		if got := junittest.Spell(r.Results); err != nil || got != want.trials {
+			t.Fatalf("read %s (%v), want %s", got, err, want.trials)
+		}
+		if f := r.Results[0].Failures[0]; f.FailedAlone != want.failed || f.PassedAlone != want.passed {
+			t.Errorf("%s: the failure is %+v, want %+v", content, f, want)
+		}
+	}
+}
+
 func TestExpectedFailures(t *testing.T) {
 	for content, want := range map[string]int32{
 		`<skipped type="pytest.xfail" message="flaky"/>`:          1,

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/flakeodds/flakeodds/analyzer"
 	"github.com/flakeodds/flakeodds/internal/runner"
 )
 
@@ -33,6 +34,8 @@ type parser struct {
 	headers []header // headers[i] belongs to suites[i].
 	// furtherFailures holds, by the index of an element, the failures that its case lists after the first.
 	furtherFailures map[int][]*reading
+	// aloneRetries holds, by the index of a failed element, the retries that `flakeodds test` then made outside the suite.
+	aloneRetries map[int]analyzer.Tally
 	unknownStatus   string // unknownStatus is the first such value that decided a case's outcome.
 
 	// These fields are buffers that each case reuses.
@@ -49,6 +52,7 @@ func (p *parser) parse(in io.Reader) error {
 	p.suites = p.suites[:0]
 	p.headers = p.headers[:0]
 	p.furtherFailures = map[int][]*reading{}
+	p.aloneRetries = map[int]analyzer.Tally{}
 	p.unknownStatus = ""
 	p.elements = p.elements[:0]
 	p.dated = false

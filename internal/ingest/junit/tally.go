@@ -43,6 +43,7 @@ func (t *tallier) tally(p *parser) ([]analyzer.Result, error) {
 	}
 	defer t.release()
 
+	p.noteAloneRetries()
 	rules := runner.RulesFor(p.report())
 	for c := range p.cases {
 		rules.Apply(c)

@@ -3,6 +3,7 @@ package junit
 import (
 	"cmp"
 
+	"github.com/flakeodds/flakeodds/analyzer"
 	"github.com/flakeodds/flakeodds/internal/runner"
 )
 
@@ -21,8 +22,8 @@ type testcase struct {
 	status status
 	notes  runner.Notes
 
-	// passedAlone says that the last try was one that `flakeodds test` made outside the suite, so it is no trial.
-	passedAlone bool
+	// alone counts the retries that `flakeodds test` made outside the suite. They are no trials.
+	alone analyzer.Tally
 
 	hasFailure, hasSkip, hasRetries bool
 	furtherFailures                 []*reading // furtherFailures are those of the last try after its first.
@@ -46,8 +47,12 @@ func (p *parser) readCase(suite int32, depth int) error {
 		return err
 	}
 
-	if c.passedAlone && c.hasRetries && !c.hasFailure {
+	if c.alone.Passed > 0 && c.hasRetries && !c.hasFailure {
+		p.aloneRetries[len(p.elements)-1] = c.alone
 		return nil
+	}
+	if c.alone.Trials() > 0 && c.hasFailure {
+		p.aloneRetries[len(p.elements)] = c.alone
 	}
 	c.outcome = c.lastOutcome()
 	if c.hasFailure && c.notes.Marks.Has(runner.Unfinished) {
@@ -81,7 +86,7 @@ func (c *testcase) start(tag *tag, suite int32) {
 	c.status = status{}
 	c.furtherFailures = nil
 	c.notes = runner.Notes{}
-	c.passedAlone = false
+	c.alone = analyzer.Tally{}
 	c.hasFailure, c.hasSkip, c.hasRetries = false, false, false
 
 	for _, a := range tag.Attrs {
@@ -99,7 +104,7 @@ func (c *testcase) start(tag *tag, suite int32) {
 		case "status", "result":
 			c.status.note(a.Value)
 		case runner.AloneAttribute:
-			c.passedAlone = true
+			c.alone.Passed = 1
 		case "flaky":
 			c.status.flaky = c.status.flaky || string(a.Value) == "true"
 		}
@@ -145,6 +150,7 @@ func (p *parser) readCaseChild(depth int) error {
 	case "flakyFailure", "flakyError", "rerunFailure", "rerunError":
 		p.headers[c.suite].shown.note(&p.tag)
 		if p.tag.Attr(runner.AloneAttribute) != nil {
+			c.alone.Failed++
 			return p.readContent(nil)
 		}
 		return p.readRetry()

@@ -69,6 +69,9 @@ type savedFailure struct {
 	Message   string `json:"msg,omitempty"`
 	Stack     string `json:"stack,omitempty"`
 	Unwrapped string `json:"unwrapped,omitempty"`
+
+	FailedAlone int `json:"failed_alone,omitempty"`
+	PassedAlone int `json:"passed_alone,omitempty"`
 }
 
 // Save writes entries as a file that Read takes in place of reports.

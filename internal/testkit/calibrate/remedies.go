@@ -151,7 +151,7 @@ func (t *remediedTest) passesGate(labels analyzer.Labels, failure analyzer.Failu
 	return t.analysis().Gate(job).Open()
 }
 
-// passesRetries retries a failed job by the rule of `flakeodds test`, and records all its tries as one batch.
+// passesRetries retries a failed job by the rule of `flakeodds test`. Only the try in the suite is a trial on record.
 func (t *remediedTest) passesRetries(labels analyzer.Labels, failure analyzer.Failure, retryRate float64) bool {
 	result := failedResult(subject, failure)
 	firstTry := t.ledger.Add(labels, []analyzer.Result{result})
@@ -161,15 +161,16 @@ func (t *remediedTest) passesRetries(labels analyzer.Labels, failure analyzer.Fa
 	for own.WantsRetry() {
 		if t.happens(retryRate) {
 			own.Retries.Failed++
-			result.Failures = append(result.Failures, failure)
 		} else {
 			own.Retries.Passed++
-			result.Red = false
 		}
 	}
 
-	result.Tally = result.Tally.Plus(own.Retries)
+	isGreen := retry.IsGreen(failed, retry.Known)
+	result.Red = !isGreen
+	result.Failures[0].FailedAlone = own.Retries.Failed
+	result.Failures[0].PassedAlone = own.Retries.Passed
 	t.ledger.Batches = t.ledger.Batches[:len(t.ledger.Batches)-1]
 	t.ledger.Add(labels, []analyzer.Result{result})
-	return retry.IsGreen(failed, retry.Known)
+	return isGreen
 }
