@@ -35,8 +35,8 @@ type parser struct {
 	// furtherFailures holds, by the index of an element, the failures that its case lists after the first.
 	furtherFailures map[int][]*reading
 	// aloneRetries holds, by the index of a failed element, the retries that `flakeodds test` then made outside the suite.
-	aloneRetries map[int]analyzer.Tally
-	unknownStatus   string // unknownStatus is the first such value that decided a case's outcome.
+	aloneRetries  map[int]analyzer.Tally
+	unknownStatus string // unknownStatus is the first such value that decided a case's outcome.
 
 	// These fields are buffers that each case reuses.
 	current testcase
