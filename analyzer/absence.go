@@ -67,7 +67,9 @@ func (a *Analysis) mostLike(id TestID, candidates Set) *Test {
 	nearestDistance := maxRenameDistance
 	for n := range candidates.All() {
 		other := a.ledger.tests[n]
-		isRelated := other.Class == id.Class || other.Name == id.Name
+		// By default jest-junit repeats a test's name as its class, so a rename changes both.
+		areOwnClasses := id.Class == id.Name && other.Class == other.Name
+		isRelated := other.Class == id.Class || other.Name == id.Name || areOwnClasses
 		if other.TestID == id || !other.Kind.isTest() || !isRelated {
 			continue
 		}

@@ -153,7 +153,8 @@ func (id TestID) fullName() string {
 	if id.hasOnlyName() {
 		return "::" + id.Name
 	}
-	return id.String()
+	// Names are looked up without outer spaces, and jest-junit starts that of a top-level test with one.
+	return strings.TrimSpace(id.String())
 }
 
 // bareName returns the test's name without the parentheses that JUnit 5 adds.

@@ -54,15 +54,23 @@ func ReproduceCommand(t *analyzer.Test) string {
 
 // RenameCommand returns the command that joins a test's record to its new name, as a code span.
 func RenameCommand(old, renamed analyzer.TestID) string {
-	args := []string{"flakeodds", "rename", old.String(), renamed.String()}
+	args := []string{"flakeodds", "rename", inFull(old), inFull(renamed)}
 	// A name that starts with a dash would be taken for a flag.
-	if strings.HasPrefix(old.String(), "-") || strings.HasPrefix(renamed.String(), "-") {
+	if strings.HasPrefix(inFull(old), "-") || strings.HasPrefix(inFull(renamed), "-") {
 		args = slices.Insert(args, 2, "--")
 	}
 	if line := words.Shell(args); isShownWhole(line) {
 		return words.Code(line)
 	}
 	return words.Code("flakeodds rename OLD NEW")
+}
+
+// inFull spells an id so that it fits no other test. A bare name would also fit its namesakes in other packages.
+func inFull(id analyzer.TestID) string {
+	if id.Class == "" && id.Scope == "" {
+		return "::" + id.Name
+	}
+	return id.String()
 }
 
 // commandByName adds --test to a command, and returns it as a code span. It reports whether the name is enough to run the test.

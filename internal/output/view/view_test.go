@@ -97,3 +97,15 @@ func TestRunLink(t *testing.T) {
 		}
 	}
 }
+
+func TestRenameCommandTellsNamesakesApart(t *testing.T) {
+	got := RenameCommand(analyzer.TestID{Name: "renders ok"}, analyzer.TestID{Name: "renders ok", Scope: "packages/web"})
+	if want := "`flakeodds rename '::renders ok' 'renders ok [packages/web]'`"; got != want {
+		t.Errorf("the command is %s, want %s", got, want)
+	}
+
+	got = RenameCommand(analyzer.TestID{Class: " opens", Name: " opens"}, analyzer.TestID{Class: " opens up", Name: " opens up"})
+	if want := "`flakeodds rename ' opens:: opens' ' opens up:: opens up'`"; got != want {
+		t.Errorf("the command for jest is %s, want %s", got, want)
+	}
+}
