@@ -51,6 +51,7 @@ const (
 	CaveatEarlierProof       = "earlier-proof"       // A provoked proof was made for an earlier commit, and holds only for that one.
 	CaveatForgotten          = "forgotten"           // A maintainer has left failures of the test out of the record.
 	CaveatSeenPasses         = "seen-passes"         // Passes from before a claim at a past commit was made do not count.
+	CaveatUnreadDiff         = "unread-diff"         // The test was renamed, and the change has not been checked under its new name.
 )
 
 type caveats []Caveat

@@ -19,10 +19,14 @@ const (
 // ClaimCommit returns the event which claims that the commit c.Merge of the default branch fixed c.Test.
 // c.Via says where the claim was made. If it is empty, a person made it after the fact. That
 // person has seen the passes so far, and may have picked the commit for them, so they do not count.
+// c.Head is the commit whose message made the claim, which in a push of several may be an earlier one.
 func (l *Ledger) ClaimCommit(c Claim, reason string, now time.Time) Event {
 	e := Event{
 		Time: now, Kind: EventCommitClaim, Test: c.Test, Commit: c.Merge, CommitTime: c.MergeTime,
 		Via: c.Via, Confidence: c.Confidence, MaxRate: c.MaxRate, Reason: reason,
+	}
+	if c.Head != c.Merge {
+		e.Head = c.Head
 	}
 	if c.Via == "" {
 		e.Via = viaCommand

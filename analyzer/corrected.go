@@ -110,7 +110,7 @@ func correctedEvents(events []Event) []Event {
 // was concluded while the correction was in force, so that the trials decide that again.
 func (l *Ledger) Undo(correction Event, reason string, now time.Time) Event {
 	undo := Event{Time: now, Kind: EventUndo, Test: correction.Test, Reason: reason, Voids: []string{correction.ID}}
-	bearsOn := func(e Event) bool { return correction.Kind == EventForgetRun || correction.covers(e.Test) }
+	var bearsOn func(Event) bool
 	switch correction.Kind {
 	case EventRename:
 		joined := Event{Test: l.CurrentName(correction.To), Subtests: correction.Subtests}
@@ -122,7 +122,10 @@ func (l *Ledger) Undo(correction Event, reason string, now time.Time) Event {
 			return e.Test == correction.Test && e.provesCommitClaim() && e.Commit == correction.Commit
 		}
 	default:
-		// What was forgotten bears on the tests that it covers.
+		// Trials that come back can overturn a proof. A refutation stands, and its failure may no longer be there to find.
+		bearsOn = func(e Event) bool {
+			return e.Kind == EventProven && (correction.Kind == EventForgetRun || correction.covers(e.Test))
+		}
 	}
 
 	made := slices.IndexFunc(l.Events, func(e Event) bool { return e.ID == correction.ID })

@@ -44,6 +44,18 @@ func (s *story) undo(index int) {
 	s.Events = append(s.Events, l.Undo(l.Corrections()[index], "", s.Now))
 }
 
+// readDiffs stores what the Action would find in the diffs of the claims.
+func (s *story) readDiffs(edits ...analyzer.Edit) {
+	l := s.Corrected()
+	known := len(l.Events)
+	for _, c := range l.Claims() {
+		l.NoteEdits(c, edits, s.Now)
+	}
+	if l != &s.Ledger {
+		s.Events = append(s.Events, l.Events[known:]...)
+	}
+}
+
 func (s *story) corrected() *analyzer.Analysis { return analyzer.New(s.Corrected(), s.Options) }
 
 // conclude stores what a run would, and returns the kinds of those events.
@@ -90,6 +102,7 @@ func TestRenameJoinsTrialsQuarantineAndClaim(t *testing.T) {
 	equal(t, "before the rename", s.verdict().Outcome, analyzer.NotRun)
 
 	s.rename(t, flush, flushAll)
+	s.readDiffs()
 	equal(t, "verdict", s.corrected().Judge(claim).Outcome, analyzer.Fixed)
 	equal(t, "quarantine", s.corrected().Quarantined()[0].Test, flushAll.TestID)
 	found, _ := s.corrected().Find("TestFlush")
@@ -110,6 +123,91 @@ func TestRenamedConclusionIsNotDrawnAgain(t *testing.T) {
 	equal(t, "conclusions", s.conclude(), "proven refuted")
 	s.mainAs("P", flushAll).rename(t, flush, flushAll)
 	equal(t, "conclusions after the rename", s.conclude(), "")
+}
+
+func TestRenamedClaimWaitsForItsDiff(t *testing.T) {
+	claim := analyzer.Claim{Test: flushAll.TestID, PR: 1}
+	renamed := func() *story {
+		// So many passes would also make it go quiet.
+		s := failed24Of200().claim().merge().mainAs(times(150, "P"), flushAll)
+		s.readDiffs(analyzer.Edit{Kind: analyzer.EditRemovesAssertion})
+		s.rename(t, flush, flushAll)
+		return s
+	}
+
+	s := renamed()
+	v := s.corrected().Judge(claim)
+	equal(t, "verdict", v.Outcome, analyzer.Unproven)
+	equal(t, "caveat", v.HasCaveat(analyzer.CaveatUnreadDiff), true)
+	equal(t, "conclusions", s.conclude(), "")
+	s.readDiffs()
+	events := len(s.Events)
+	s.readDiffs()
+	equal(t, "events after a second reading", len(s.Events), events)
+	equal(t, "conclusions after a clean diff", s.conclude(), "proven")
+
+	s.mainAs("P", named("TestDrain")).rename(t, flushAll, named("TestDrain"))
+	equal(t, "a claim that was proven before", s.corrected().Judge(analyzer.Claim{Test: named("TestDrain").TestID, PR: 1}).Outcome, analyzer.Fixed)
+
+	s = renamed()
+	s.readDiffs(analyzer.Edit{Kind: analyzer.EditMasks})
+	equal(t, "masked", s.corrected().Judge(claim).Masked, true)
+	equal(t, "conclusions after a retry", s.conclude(), "")
+}
+
+func TestTestsThatRunByTurnsStayApart(t *testing.T) {
+	s := newStory().mainAs("F", flush).mainAs("P", flushAll).mainAs("F", flush).mainAs("P", flushAll)
+	if _, err := s.Rename(flush.TestID, flushAll.TestID, "", s.Now); err != nil {
+		t.Errorf("a rename that was reverted and made again: %v", err)
+	}
+	if _, err := s.mainAs("F", flush).Rename(flush.TestID, flushAll.TestID, "", s.Now); err == nil {
+		t.Error("the tests of two workflows were joined")
+	}
+}
+
+func TestSubtestKeepsItsOwnRenameWhenItsParentFollows(t *testing.T) {
+	old, renamed := named("TestFlush/empty"), named("TestFlushAll/none")
+	s := newStory().mainAs("F", flush, old).mainAs("P", flushAll, renamed)
+	s.rename(t, old, renamed)
+	s.rename(t, flush, flushAll)
+	equal(t, "its name", s.Corrected().CurrentName(old.TestID), renamed.TestID)
+}
+
+func TestForgettingASubtestKeepsItsSiblingsFailureInTheParent(t *testing.T) {
+	s := newStory().mainAs("F", flush, named("TestFlush/empty"), named("TestFlush/full"))
+	s.forgetTest(t, named("TestFlush/empty"))
+	equal(t, "the parent", s.total(flush), tallyOf("F"))
+}
+
+// The failures behind a refutation may have been dropped, so it could not be found again.
+func TestUndoingAForgetKeepsRefutations(t *testing.T) {
+	s := failed24Of200().mainAs("P", flush)
+	s.forgetRun(t, s.tip())
+	equal(t, "conclusions", s.claim().merge().main("F P").conclude(), "refuted")
+	s.undo(0)
+	equal(t, "the claim is open", s.Corrected().Claims()[0].Open(), false)
+}
+
+func TestMarkerThatIsFoundLaterIsKept(t *testing.T) {
+	s := failed24Of200().main("P")
+	claim := s.claimAt("c201", 0, "")
+	s.readDiffs(analyzer.Edit{Kind: analyzer.EditWaitsLonger})
+	s.readDiffs(analyzer.Edit{Kind: analyzer.EditMasks})
+	equal(t, "masked", s.corrected().Judge(claim).Masked, true)
+	equal(t, "the events share an id", s.Events[1].ID == s.Events[2].ID, false)
+}
+
+// By default jest-junit gives a top-level test a name that starts with a space, and repeats that as its class.
+func TestRenameOfAJestTest(t *testing.T) {
+	jest := func(name, scope string) *analyzer.Test {
+		return &analyzer.Test{TestID: analyzer.TestID{Class: name, Name: name, Scope: scope}}
+	}
+	old, renamed := jest(" renders ok", ""), jest(" renders okay", "")
+	s := newStory().mainAs(spread(10, 50, "F")+"P", old, jest(" renders ok", "packages/api"))
+	s.Add(s.head(1, "a"), []analyzer.Result{result(renamed, "F", "timed out", 1)})
+	equal(t, "reading", s.analysis().Review(1, "a").Findings[0].Reading, analyzer.ReadingRenamed)
+	found, _ := s.analysis().Find(old.String())
+	equal(t, "the test with that id", found, old.TestID)
 }
 
 func TestChainsAndCyclesOfRenames(t *testing.T) {

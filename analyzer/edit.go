@@ -38,12 +38,19 @@ const (
 
 // NoteEdits appends the event that holds the edits of c's head, unless there are none or the ledger already has it.
 // They must be those of the whole pull request up to that head, and not of its last commit alone.
+// If c [Ledger.AwaitsDiff], even an event without edits is written, which shows that the diff was read.
 func (l *Ledger) NoteEdits(c Claim, edits []Edit, now time.Time) {
-	e := Event{Time: now, Kind: EventEdits, Test: c.Test, PR: c.PR, Commit: c.Head, Edits: firstOfEachKind(edits)}.withID(0)
-	isKnown := slices.ContainsFunc(l.Events, func(other Event) bool { return other.ID == e.ID })
-	if len(edits) > 0 && !isKnown {
-		l.Events = append(l.Events, e)
+	earlier := slices.DeleteFunc(slices.Clone(l.Events), func(e Event) bool { return !e.holdsEditsOf(c) })
+	// A claim at a commit that is made again may find a marker that was added in the meantime.
+	isNewMask := hasEdit(edits, EditMasks) && !slices.ContainsFunc(earlier, func(e Event) bool { return hasEdit(e.Edits, EditMasks) })
+	if len(edits) > 0 && !l.HasEdits(c) || isNewMask || l.AwaitsDiff(c) {
+		e := Event{Time: now, Kind: EventEdits, Test: c.Test, PR: c.PR, Commit: c.Head, Edits: firstOfEachKind(edits)}
+		l.Events = append(l.Events, e.withID(len(earlier)))
 	}
+}
+
+func (e Event) holdsEditsOf(c Claim) bool {
+	return e.Kind == EventEdits && e.Test == c.Test && e.PR == c.PR && e.Commit == c.Head
 }
 
 func firstOfEachKind(edits []Edit) []Edit {

@@ -145,11 +145,23 @@ func (l *Ledger) forgottenIn(b *Batch, e Event, covered Set) Set {
 	tests := covered.intersection(b.Ran)
 	if e.Subtests && b.Tally(l.number(e.Test)).Failed > 0 {
 		// A subtest fails its parents, which would then seem to have flaked by themselves.
-		for parent, ok := l.parentOf(e.Test); ok; parent, ok = l.parentOf(l.tests[parent].TestID) {
+		parent, ok := l.parentOf(e.Test)
+		for ; ok && !l.failedInOtherSubtest(b, parent, tests); parent, ok = l.parentOf(l.tests[parent].TestID) {
 			tests = tests.union(Set{spanOf(parent)})
 		}
 	}
 	return tests
+}
+
+// failedInOtherSubtest reports whether a parent has a failed subtest in the batch, beside those that are forgotten.
+func (l *Ledger) failedInOtherSubtest(b *Batch, parent int, forgotten Set) bool {
+	family := Event{Test: l.tests[parent].TestID, Subtests: true}
+	for test := range b.failingTests() {
+		if test != parent && !forgotten.Has(test) && family.covers(l.tests[test].TestID) {
+			return true
+		}
+	}
+	return false
 }
 
 // forget takes an event's trials out of the ledger.

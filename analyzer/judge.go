@@ -34,6 +34,9 @@ func (a *Analysis) Judge(c Claim) Verdict {
 		v.RerunsMissing = j.rerunsMissing()
 		v.OutOfReach = v.OutOfReach && !v.FewRerunsMissing()
 	}
+	if v.Outcome == Fixed && a.ledger.AwaitsDiff(j.claim) {
+		withholdForDiff(&v)
+	}
 	return v
 }
 
@@ -56,7 +59,7 @@ func (h *testHistory) judge(c Claim, seen time.Time) judgedClaim {
 
 // provenFix returns the fix if a merged claim met its goal, even if the test has failed since.
 func (j judgedClaim) provenFix() (Fix, bool) {
-	if j.claim.Merge == "" || j.headFailed {
+	if j.claim.Merge == "" || j.headFailed || j.ledger.AwaitsDiff(j.claim) {
 		return Fix{}, false
 	}
 	byPasses := j.outcomeOfPasses() == Fixed

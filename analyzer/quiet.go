@@ -10,6 +10,9 @@ import (
 
 // addQuietFixes adds a fix for each time that the test went quiet.
 func (h *testHistory) addQuietFixes(e *episode, seen time.Time) {
+	if h.hasMergedClaimAwaitingDiff() {
+		return
+	}
 	main := h.main.where(func(o observation) bool { return !o.Time.After(seen) })
 	for _, g := range longestGaps(main) {
 		if fix, ok := h.wentQuiet(main, g, *e); ok {

@@ -35,9 +35,30 @@ func (l *Ledger) Rename(old, renamed TestID, reason string, now time.Time) (Even
 				oldName, newName, words.Code(words.Commit(b.Commit)))
 		}
 	}
+	if l.turnsTaken(l.number(old), l.number(renamed)) > maxTurns {
+		return Event{}, fmt.Errorf("%s and %s have run by turns on the default branch, so they are two tests; check both names", oldName, newName)
+	}
 	e := Event{Time: now, Kind: EventRename, Test: old, To: renamed, Subtests: l.mayHaveSubtests(old), Reason: reason}
 	return e.withID(len(l.Events)), nil
 }
+
+// maxTurns allows for a rename that was reverted and made again.
+const maxTurns = 4
+
+// turnsTaken counts the stretches of the default branch's commits in which only one of two tests ran.
+// Tests of two workflows may never share a commit, and yet the passes of one must not prove the other fixed.
+func (l *Ledger) turnsTaken(one, other int) int {
+	var batches []*Batch
+	for i := range l.Batches {
+		if b := &l.Batches[i]; b.isOfDefaultBranch() && (b.Ran.Has(one) || b.Ran.Has(other)) {
+			batches = append(batches, b)
+		}
+	}
+	slices.SortStableFunc(batches, func(x, y *Batch) int { return cmp.Or(x.CommitTime, x.Time).Compare(cmp.Or(y.CommitTime, y.Time)) })
+	return len(slices.CompactFunc(batches, func(x, y *Batch) bool { return x.Ran.Has(one) == y.Ran.Has(one) }))
+}
+
+func (b *Batch) isOfDefaultBranch() bool { return b.OnDefault && b.PR == 0 && !b.Fork }
 
 func (l *Ledger) mayHaveSubtests(id TestID) bool {
 	n, ok := l.Lookup(id)
@@ -49,6 +70,11 @@ func (e Event) newNameOf(id TestID) TestID {
 	renamed := e.To
 	renamed.Name += strings.TrimPrefix(id.Name, e.Test.Name)
 	return renamed
+}
+
+// reversed returns the rename that leads from the new name back to the old one.
+func (e Event) reversed() Event {
+	return Event{Test: e.To, To: e.Test, Subtests: e.Subtests}
 }
 
 // A testedCode is what a batch ran. The two sides of a pair may carry one commit, and yet ran different code.
@@ -82,7 +108,8 @@ func (l *Ledger) codeThatRanBoth(one, other int) map[testedCode]bool {
 // rename moves the trials of each test that the event covers to its new name.
 func (l *Ledger) rename(e Event) {
 	for _, old := range slices.Clone(l.tests) {
-		if !e.covers(old.TestID) {
+		// A subtest that was renamed by itself before goes by that name.
+		if !e.covers(old.TestID) || l.CurrentName(old.TestID) != old.TestID {
 			continue
 		}
 		renamed := *old
@@ -123,7 +150,7 @@ func (l *Ledger) join(old, renamed int) (isInUseAgain bool) {
 		b := &l.Batches[i]
 		switch {
 		case together[codeOf(b)]:
-			isInUseAgain = isInUseAgain || b.OnDefault && b.PR == 0 && !b.Fork
+			isInUseAgain = isInUseAgain || b.isOfDefaultBranch()
 		case b.Ran.Has(old) && !isInUseAgain:
 			b.renumber(old, renamed)
 		}
@@ -204,7 +231,7 @@ func renameInEvents(events []Event, rename Event) []Event {
 			holds[e.standingFor(e.Test)] = e.starts()
 		}
 	}
-	newName := Event{Test: rename.To, To: rename.Test, Subtests: rename.Subtests}
+	newName := rename.reversed()
 
 	var joined []Event
 	for _, e := range events {

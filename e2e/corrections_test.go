@@ -81,7 +81,8 @@ func TestRename(t *testing.T) {
 
 	r.cli("rename", "TestFlush", "TestParse").wantCode(3).says("both ran on commit")
 	r.cli("rename", "TestFlush", "TestDrain").wantCode(3).says("must have run once")
-	r.cli(strings.Fields(command)[1:]...).wantCode(0).says("from not-run to fixed")
+	r.cli(strings.Fields(command)[1:]...).wantCode(0).says("from not-run to unproven")
+	r.cli("verdict", "--pr", "2").wantCode(1).says("must be checked again", "re-run the pull request's job")
 	r.cli("rename", "TestFlush", "TestFlushAll").wantCode(0).says("on record already")
 	r.cli("corrections").wantCode(0).says("is renamed to")
 	tidy.rerun().runOn(flaked).wantCode(0).says("TestFlushAll failed, and is excused")
@@ -161,6 +162,67 @@ func TestClaimAtACommit(t *testing.T) {
 	r.inClone("claim", "TestFlush", "--commit", "HEAD^").wantCode(0).says("a marker can hide its failures")
 }
 
+func TestClaimAtTheNeighbourOfASkip(t *testing.T) {
+	t.Parallel()
+	r := newRepo(t)
+	r.push()
+	flaky := r.pushSkip()
+	r.recordBatches(r.newRun("push", "refs/heads/main", flaky, payload{}), "TestFlush", "PFPFP")
+	skipping := r.Git("show", r.tip+":queue_test.go")
+	r.tip = r.CommitFiles("refs/heads/main", r.tick(), map[string]string{"queue_test.go": skipping, "README.md": "Tidy"}, r.tip)
+	r.recordBatches(r.newRun("push", "refs/heads/main", r.tip, payload{}), "TestFlush", "P")
+	r.inClone("claim", "TestFlush", "--commit", "HEAD").wantCode(0).says("a marker can hide its failures")
+}
+
+// Without the Action, the command that made a claim reads its diff again.
+func TestClaimAtACommitAfterARename(t *testing.T) {
+	slow(t, "it writes to the history half a dozen times")
+	t.Parallel()
+	r := newRepo(t)
+	r.recordBatches(r.push(), "TestFlush", halfFail)
+	r.push()
+	fix := r.tip
+	r.inClone("claim", "TestFlush", "--commit", fix).wantCode(0)
+	r.recordBatches(r.push(), "TestDrain", "PPPPPP")
+	r.cli("rename", "TestFlush", "TestDrain").wantCode(0).says("from not-run to unproven")
+	r.inClone("claim", "TestDrain", "--commit", fix).wantCode(0).says("from unproven to fixed")
+}
+
+// A branch that still has a test's old name gives that one the skip.
+func TestSkipUnderAFormerName(t *testing.T) {
+	t.Parallel()
+	r := newRepo(t)
+	r.recordBatches(r.push(), "TestFlush", "PFPFP")
+	r.pushTo(r.openPull(1, "Rename", "")).runTests("TestDrain=P")
+	r.cli("rename", "TestFlush", "TestDrain").wantCode(0)
+	before := r.pushSkip()
+	claim := pushedCommit{ID: r.tip, Message: "Fixes-flake: TestFlush"}
+	out := r.newRun("push", "refs/heads/main", r.tip, payload{}).asPushOf(before, false, claim).runTests("TestFlush=P")
+	contains(t, out.summary, "a marker can hide its failures")
+}
+
+func TestPushedClaimFollowsItsOwnCommit(t *testing.T) {
+	slow(t, "it writes to the history half a dozen times")
+	t.Parallel()
+	const line = "Wait\n\nFixes-flake: TestFlush"
+	r := newRepo(t)
+	r.recordBatches(r.push(), "TestFlush", halfFail)
+
+	r.pushMessages(line, "Tidy").runTests("TestFlush=P")
+	fix := strings.TrimSpace(r.Git("rev-parse", r.tip+"^"))
+	r.pushMessages("Undo\n\nThis reverts commit " + fix + ".").runTests("TestFlush=P")
+	r.cli("corrections").says("No correction")
+
+	// A fix is refuted, and then amended.
+	before := r.tip
+	r.pushMessages(line).runTests("TestFlush=FP")
+	equal(t, "refutations", r.countEvents("refuted"), 1)
+	dropped := r.tip
+	r.tip = before
+	r.push().asPushOf(dropped, true, pushedCommit{ID: r.tip, Message: line}).runTests("TestFlush=P")
+	r.cli("corrections").says(r.tip[:7])
+}
+
 // A commit that is pushed straight to the default branch makes its claim once.
 func TestClaimInAPushedCommit(t *testing.T) {
 	slow(t, "it writes to the history a dozen times")
@@ -208,7 +270,7 @@ func TestRenameDoesNotHideASkip(t *testing.T) {
 	before := r.pushSkip()
 	claim := pushedCommit{ID: r.tip, Message: "Fixes-flake: TestFlushOld"}
 	r.recordBatches(r.newRun("push", "refs/heads/main", r.tip, payload{}).asPushOf(before, false, claim), "TestFlush", "PPPPPP")
-	r.cli("rename", "TestFlushOld", "TestFlush").wantCode(0)
+	r.cli("rename", "TestFlushOld", "TestFlush").wantCode(0).says("from not-run to unproven")
 	r.push().runTests("TestFlush=P").wantVerdict("unproven")
 	equal(t, "proofs", r.countEvents("proven"), 0)
 }

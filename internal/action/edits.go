@@ -10,6 +10,7 @@ import (
 	"github.com/flakeodds/flakeodds/analyzer"
 	"github.com/flakeodds/flakeodds/internal/github/api"
 	"github.com/flakeodds/flakeodds/internal/github/claims"
+	"github.com/flakeodds/flakeodds/internal/ingest/edits"
 	"github.com/flakeodds/flakeodds/internal/ingest/failure"
 	"github.com/flakeodds/flakeodds/internal/record"
 )
@@ -61,7 +62,7 @@ func (r *claimRecorder) warn(notes *notes) {
 		notes.warn(err)
 	}
 	for _, err := range r.renameErrs {
-		notes.warn(fmt.Errorf("no fix is stored while the diff of a renamed test's claim is unread: %w", err))
+		notes.warn(fmt.Errorf("the claim on a renamed test is not proven while its diff is unread: %w", err))
 	}
 	for _, err := range r.mergeErrs {
 		notes.warn(fmt.Errorf("a merged claim is not followed while its diff is unread: %w", err))
@@ -109,7 +110,8 @@ func (r *claimRecorder) noteOwnEdits(ctx context.Context, ledger *analyzer.Ledge
 	seemsFixed := make([]bool, len(found))
 	for i := range found {
 		found[i].Head = r.run.Head()
-		seemsFixed[i] = analysis.Judge(found[i]).Outcome == analyzer.Fixed
+		verdict := analysis.Judge(found[i])
+		seemsFixed[i] = verdict.Outcome == analyzer.Fixed || verdict.HasCaveat(analyzer.CaveatUnreadDiff)
 	}
 
 	for i, claim := range found {
@@ -147,10 +149,7 @@ func (r *claimRecorder) noteEarlierEdits(ctx context.Context, ledger *analyzer.L
 
 // noteEdits records what the claim's head does to its test, unless another job has.
 func (r *claimRecorder) noteEdits(ctx context.Context, ledger *analyzer.Ledger, claim analyzer.Claim, pull api.Pull) error {
-	isRecorded := slices.ContainsFunc(eventsSinceRename(ledger, claim.Test), func(e analyzer.Event) bool {
-		return e.Kind == analyzer.EventEdits && e.Test == claim.Test && e.PR == claim.PR && e.Commit == claim.Head
-	})
-	if isRecorded {
+	if ledger.HasEdits(claim) {
 		return nil
 	}
 
@@ -161,6 +160,13 @@ func (r *claimRecorder) noteEdits(ctx context.Context, ledger *analyzer.Ledger, 
 	found, err := r.diffs.editsOf(ctx, test, pull, claim.Head)
 	if err != nil {
 		return err
+	}
+	for _, former := range ledger.FormerNames(claim.Test) {
+		underOldName, err := r.diffs.editsOf(ctx, former, pull, claim.Head)
+		if err != nil {
+			return err
+		}
+		found = edits.WithMasks(found, underOldName)
 	}
 
 	for i := range found {

@@ -53,6 +53,7 @@ func (r *claimRecorder) notePushedClaim(ctx context.Context, ledger *analyzer.Le
 	if err := r.noteEdits(ctx, ledger, claim, api.Pull{Base: api.Ref{Commit: r.event.Before}, Merge: head}); err != nil {
 		return err
 	}
+	claim.Head = pushed.Commit
 	ledger.Events = append(ledger.Events, ledger.ClaimCommit(claim, "", r.Now))
 	return nil
 }
@@ -70,8 +71,8 @@ func (r *claimRecorder) isClaimedAlready(ctx context.Context, ledger *analyzer.L
 			continue
 		case r.event.Commits.Has(claim.Merge):
 			return true, nil
-		case r.event.Forced && claim.AtCommit && r.isOffBranch(ctx, claim.Merge):
-			// Such a claim was settled before its commit was rewritten, or it would have been withdrawn.
+		case r.event.Forced && claim.AtCommit && !wasRefuted(ledger, claim) && r.isOffBranch(ctx, claim.Merge):
+			// Such a claim was proven before its commit was rewritten, or it would have been withdrawn.
 			return true, nil
 		case claim.Merge == "":
 			unmerged = append(unmerged, claim.PR)
@@ -86,13 +87,24 @@ func (r *claimRecorder) isClaimedAlready(ctx context.Context, ledger *analyzer.L
 	return slices.ContainsFunc(pulls, func(pull api.Pull) bool { return slices.Contains(unmerged, pull.Number) }), err
 }
 
+func wasRefuted(ledger *analyzer.Ledger, claim analyzer.Claim) bool {
+	return slices.ContainsFunc(ledger.Events, func(e analyzer.Event) bool { return e.Kind == analyzer.EventRefuted && claim.Concerns(e) })
+}
+
+// isReverted reports whether the push reverts a claim's commit, or the earlier one whose message made the claim.
+func (r *claimRecorder) isReverted(ledger *analyzer.Ledger, claim analyzer.Claim) bool {
+	return slices.ContainsFunc(ledger.Events, func(e analyzer.Event) bool {
+		return e.Kind == analyzer.EventCommitClaim && claim.Concerns(e) && (r.event.Commits.Reverts(e.Commit) || r.event.Commits.Reverts(e.Head))
+	})
+}
+
 // withdrawUndone ends the open claims at a commit that the push reverts, or forces off the branch.
 func (r *claimRecorder) withdrawUndone(ctx context.Context, ledger *analyzer.Ledger) {
 	for _, claim := range ledger.Claims() {
 		if !claim.AtCommit || !claim.Open() || claim.Merge == r.event.After {
 			continue
 		}
-		if r.event.Commits.Reverts(claim.Merge) || r.event.Forced && r.isOffBranch(ctx, claim.Merge) {
+		if r.isReverted(ledger, claim) || r.event.Forced && r.isOffBranch(ctx, claim.Merge) {
 			ledger.Note(analyzer.EventWithdraw, claim, r.Now)
 		}
 	}

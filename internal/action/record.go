@@ -139,7 +139,6 @@ func (s *step) write(ctx context.Context, store *history.Store, run identity, jo
 		recorder.closed = s.findClosedPulls(ctx, store, run.options.DefaultBranch, notes)
 	}
 	job.Note = func(ledger *analyzer.Ledger, options analyzer.Options) { recorder.note(ctx, ledger, options) }
-	job.MustWait = func() bool { return len(recorder.renameErrs) > 0 }
 
 	result, err := record.Run(ctx, store, job)
 	notes.Add(result.Notes)

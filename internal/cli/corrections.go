@@ -52,7 +52,7 @@ Fixes that were proven or refuted with those trials are judged again. Nothing is
 	}
 	cmd.Flags().StringVar(&run, "run", "", "forget the workflow run with this `ID`")
 	cmd.Flags().StringVar(&test, "test", "", "forget the trials of this `TEST`")
-	cmd.Flags().BoolVar(&request.Force, "force", false, "forget even if a claim is then fixed, or no longer refuted")
+	cmd.Flags().BoolVar(&request.Force, "force", false, "forget even if a test is then fixed or quiet, or a claim no longer refuted")
 	correctionFlags(cmd, &request)
 	return cmd
 }

@@ -30,8 +30,6 @@ type Job struct {
 	KeepMonths int
 	// Incomplete says that older runs are still to come, or that the bar is not known, so no conclusion is stored yet.
 	Incomplete bool
-	// MustWait, if set, is asked after Note. It reports whether Note lacked something that a conclusion needs.
-	MustWait func() bool
 	// AutoQuarantine quarantines the tests for which that is advised.
 	AutoQuarantine bool
 
@@ -140,8 +138,7 @@ func (job Job) analyze(ledger *analyzer.Ledger) *analyzer.Analysis {
 			analysis = analyzer.New(ledger, options)
 		}
 	}
-	mustWait := job.MustWait != nil && job.MustWait()
-	if !job.Incomplete && !mustWait && !job.clockInDoubt {
+	if !job.Incomplete && !job.clockInDoubt {
 		add(analysis.Conclusions())
 	}
 	if job.AutoQuarantine && !job.clockInDoubt {

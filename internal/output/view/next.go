@@ -16,6 +16,9 @@ func (c VerdictContext) next(v analyzer.Verdict) string {
 	if v.HasCaveat(analyzer.CaveatMoreSkips) {
 		return "find out why it is skipped. If it skips where it would have failed, let it fail, and fix the cause." + c.orWithdraw(v)
 	}
+	if v.HasCaveat(analyzer.CaveatUnreadDiff) {
+		return nextIfDiffUnread(v.Claim)
+	}
 	if v.MissingSubtest != nil {
 		return nextIfSubtestAbsent(v) + c.orWithdraw(v)
 	}
@@ -186,4 +189,15 @@ func testTime(d time.Duration) string {
 		return ""
 	}
 	return " (" + words.About(d) + " of test time)"
+}
+
+func nextIfDiffUnread(claim analyzer.Claim) string {
+	switch {
+	case claim.AtCommit:
+		return "wait for the Action's next run, or run `flakeodds claim` for that commit again. Either checks the change."
+	case claim.Merge != "":
+		return "wait for the Action's next run, which checks the change."
+	default:
+		return "re-run the pull request's job, which checks the change."
+	}
 }

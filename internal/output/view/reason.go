@@ -50,6 +50,9 @@ func whyUnproven(v analyzer.Verdict) []string {
 	if v.Masked || v.HasCaveat(analyzer.CaveatMoreSkips) {
 		return []string{"A test that is retried, skipped or allowed to fail can pass while it is as flaky as before."}
 	}
+	if v.HasCaveat(analyzer.CaveatUnreadDiff) {
+		return []string{"It has passed often enough, unless the change hides its failures."}
+	}
 	// A caveat then says how many passes max-rate asks for.
 	forMaxRate := v.HasCaveat(analyzer.CaveatMaxRate)
 	if v.After.Trials == 0 && forMaxRate {

@@ -110,6 +110,9 @@ func verdictHeading(v analyzer.Verdict, name string) doc.Heading {
 		if v.HasCaveat(analyzer.CaveatMoreSkips) {
 			return heading("⚠️", "is not shown fixed: it is skipped more often than before")
 		}
+		if v.HasCaveat(analyzer.CaveatUnreadDiff) {
+			return heading("⏳", "is not shown fixed yet: the change must be checked again")
+		}
 		if reservation := reservationOf(v); reservation != "" {
 			return heading("⚠️", "is not shown fixed: "+reservations[reservation].heading)
 		}

@@ -7,8 +7,6 @@ import (
 	"strings"
 
 	"github.com/flakeodds/flakeodds/analyzer"
-	"github.com/flakeodds/flakeodds/internal/ingest/edits"
-	"github.com/flakeodds/flakeodds/internal/ingest/failure"
 	"github.com/flakeodds/flakeodds/internal/output/words"
 	"github.com/flakeodds/flakeodds/internal/sys/checkout"
 )
@@ -32,26 +30,35 @@ func (c Claim) events(ctx context.Context, s state) ([]analyzer.Event, error) {
 	if err != nil {
 		return nil, err
 	}
+	claim := analyzer.Claim{
+		Test: test, Head: commit.ID, Merge: commit.ID, MergeTime: commit.Time, AtCommit: true,
+		Confidence: options.Confidence, MaxRate: options.MaxRate,
+	}
+	isMade := false
 	for _, other := range s.ledger.Claims() {
-		if other.Test == test && other.Merge == commit.ID && other.AtCommit {
-			return nil, nil
+		if other.Test != test || other.Merge != commit.ID {
+			continue
 		}
-		if other.Test == test && other.Merge == commit.ID {
+		if !other.AtCommit {
 			return nil, fmt.Errorf("pull request %d made that claim already; see `flakeodds verdict --pr %[1]d`", other.PR)
 		}
+		isMade = true
+	}
+	if isMade && !s.ledger.AwaitsDiff(claim) {
+		return nil, nil
 	}
 
-	found, err := c.editsOf(ctx, commit, s.testOf(test))
+	found, err := c.editsOf(ctx, s, commit, test)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the commit's diff, which could hide the test's failures: %w", err)
 	}
-	claim := analyzer.Claim{
-		Test: test, Head: commit.ID, Merge: commit.ID, MergeTime: commit.Time,
-		Confidence: options.Confidence, MaxRate: options.MaxRate,
-	}
 	draft := analyzer.Ledger{Events: slices.Clone(s.ledger.Events)}
 	draft.NoteEdits(claim, found, options.Now)
-	return append(draft.Events[len(s.ledger.Events):], s.ledger.ClaimCommit(claim, s.reason, options.Now)), nil
+	events := draft.Events[len(s.ledger.Events):]
+	if !isMade {
+		events = append(events, s.ledger.ClaimCommit(claim, s.reason, options.Now))
+	}
+	return events, nil
 }
 
 // inForce also takes the start of a claimed commit's id, since a force push may have taken that commit away.
@@ -77,7 +84,7 @@ func (c Claim) arrival(ctx context.Context, defaultBranch string) (checkout.Comm
 	}
 	commit, arrived := c.Checkout.Commit(ctx, c.Checkout.Arrival(ctx, named.ID, defaultBranch))
 	if !arrived {
-		return checkout.Commit{}, fmt.Errorf("commit %s is not on %s; fetch that branch, or put `Fixes-flake:` in the commit's pull request",
+		return checkout.Commit{}, fmt.Errorf("commit %s is not on %s; push it or run `git fetch`, and after a squash or a rebase give the commit that the branch has",
 			words.Code(words.Commit(named.ID)), words.Code(defaultBranch))
 	}
 	if commit.Parent == "" {
@@ -85,31 +92,4 @@ func (c Claim) arrival(ctx context.Context, defaultBranch string) (checkout.Comm
 			words.Code(words.Commit(commit.ID)))
 	}
 	return commit, nil
-}
-
-func (s state) testOf(id analyzer.TestID) *analyzer.Test {
-	if number, ok := s.ledger.Lookup(id); ok {
-		return s.ledger.Tests()[number]
-	}
-	return &analyzer.Test{TestID: id}
-}
-
-// editsOf returns what a commit does to a test, such as giving it a retry.
-func (c Claim) editsOf(ctx context.Context, commit checkout.Commit, test *analyzer.Test) ([]analyzer.Edit, error) {
-	changed, err := c.Checkout.ChangedFiles(ctx, commit)
-	if err != nil {
-		return nil, err
-	}
-	var files []edits.File
-	for _, f := range changed {
-		files = append(files, edits.File{Path: f.Path, OldPath: f.OldPath, Patch: edits.Patch(f.Before, f.After), Content: f.After})
-	}
-	found, err := edits.Find(test, files)
-	for i := range found {
-		found[i].Text = failure.Redact(found[i].Text)
-		if c.WithoutText {
-			found[i].Text = "[not shown]"
-		}
-	}
-	return found, err
 }

@@ -29,7 +29,7 @@ type Request struct {
 	Correction Correction
 	Reason     string
 	Undo       bool
-	// Force lets trials be forgotten even if that clears a claim.
+	// Force lets trials be forgotten even if that clears a claim, or makes a test go quiet.
 	Force bool
 }
 
@@ -120,7 +120,7 @@ func (r Request) effectOn(ctx context.Context, before state) ([]analyzer.Event, 
 		result.Verdict = after.verdictOn(result.Correction)
 	}
 	if !r.Undo && len(events) > 0 {
-		err = r.check(result)
+		err = r.check(result, before, after)
 	}
 	return events, result, err
 }
@@ -140,18 +140,39 @@ func (r Request) events(ctx context.Context, s state) ([]analyzer.Event, error) 
 	return []analyzer.Event{s.ledger.Undo(made[len(made)-1], s.reason, s.analysis.Options().Now)}, nil
 }
 
-// check refuses a claim that has failed already, and forgetting that would clear a claim unasked.
-func (r Request) check(result Result) error {
+// check refuses a claim that has failed already, and forgetting that would call a test fixed unasked.
+func (r Request) check(result Result, before, after state) error {
 	if v := result.Verdict; v != nil && v.Outcome == analyzer.Refuted {
 		return fmt.Errorf("%s has failed %s on the default branch since commit %s, so that did not fix it; claim a later commit",
 			words.Code(v.Claim.Test.String()), words.Count(v.After.Failed, "time"), words.Code(words.Commit(v.Claim.Merge)))
 	}
 	forgets := result.Correction.Kind == analyzer.EventForgetRun || result.Correction.Kind == analyzer.EventForgetTest
-	if at := slices.IndexFunc(result.Changes, Change.clearsClaim); forgets && at >= 0 && !r.Force {
-		return fmt.Errorf("nothing was forgotten, because %s; add --force if the recording was wrong, and not just unlucky",
-			result.Changes[at].describe("would go"))
+	if !forgets || r.Force {
+		return nil
+	}
+
+	const refusal = "nothing was forgotten, because %s; add --force if the recording was wrong, and not just unlucky"
+	if at := slices.IndexFunc(result.Changes, Change.clearsClaim); at >= 0 {
+		return fmt.Errorf(refusal, result.Changes[at].describe("would go"))
+	}
+	wereFixed := before.fixedTests()
+	for _, test := range after.fixedTests() {
+		if !slices.Contains(wereFixed, test) {
+			return fmt.Errorf(refusal, words.Code(test.String())+" would then seem to have stopped flaking")
+		}
 	}
 	return nil
+}
+
+// fixedTests returns the tests that are proven fixed, or have gone quiet.
+func (s state) fixedTests() []analyzer.TestID {
+	var fixed []analyzer.TestID
+	for _, summary := range s.analysis.Report().Tests {
+		if summary.Status == analyzer.StatusFixed {
+			fixed = append(fixed, summary.Test.TestID)
+		}
+	}
+	return fixed
 }
 
 // verdictOn returns the verdict on the claim that an event made, or nil if it is another kind of correction.

@@ -29,12 +29,13 @@ func claimed(trials string) state {
 	return newState(&ledger, analyzer.Options{Now: now}, "")
 }
 
-func TestForgettingClearsNoClaimWithoutForce(t *testing.T) {
+func TestForgettingFixesNothingWithoutForce(t *testing.T) {
 	baseline := strings.Repeat("FP", 10)
 	for _, c := range []struct{ what, trials, run, refusal string }{
 		{"the failure that refuted it", baseline + "|FP", "21", "from refuted to unproven"},
 		{"that failure, with passes to spare", baseline + "|FPPPPPPPP", "21", "from refuted to fixed"},
 		{"one of two such failures", baseline + "|FPFP", "21", ""},
+		{"the failure that parts two runs of passes", baseline + strings.Repeat("P", 15) + "F" + strings.Repeat("P", 15), "35", "would then seem to have stopped flaking"},
 		{"a pass that proved it", baseline + "|PPPPPP", "21", ""},
 	} {
 		request := Request{Correction: ForgetRun{Run: c.run}}
@@ -47,5 +48,30 @@ func TestForgettingClearsNoClaimWithoutForce(t *testing.T) {
 		if events, _, err := request.effectOn(t.Context(), claimed(c.trials)); err != nil || len(events) != 1 {
 			t.Errorf("%s, with force: %d events and the error %v", c.what, len(events), err)
 		}
+	}
+}
+
+func TestSubtestCanBeRenamedAfterItsParent(t *testing.T) {
+	now := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
+	var ledger analyzer.Ledger
+	for _, names := range []string{"TestFlush TestFlush/empty", "TestDrain TestDrain/none"} {
+		var results []analyzer.Result
+		for name := range strings.FieldsSeq(names) {
+			test := &analyzer.Test{TestID: analyzer.TestID{Class: "queue", Name: name}, Dialect: "gotestsum"}
+			results = append(results, analyzer.Result{Test: test, Tally: analyzer.Tally{Passed: 1}})
+		}
+		ledger.Add(analyzer.Labels{Time: now, Commit: names, Branch: "main"}, results)
+	}
+
+	s := newState(&ledger, analyzer.Options{Now: now}, "")
+	for _, rename := range []Rename{{"TestFlush", "TestDrain"}, {"TestDrain/empty", "TestDrain/none"}} {
+		events, _, err := Request{Correction: rename}.effectOn(t.Context(), s)
+		if err != nil {
+			t.Fatal(err)
+		}
+		s = s.with(events)
+	}
+	if found, err := s.analysis.Find("TestFlush/empty"); found.Name != "TestDrain/none" {
+		t.Errorf("the first name stands for %v, with the error %v", found, err)
 	}
 }

@@ -19,6 +19,10 @@ func (r Rename) ids(s state) (old, renamed analyzer.TestID, err error) {
 	asStored := analyzer.New(s.stored, s.analysis.Options())
 	old, err = asStored.Find(r.Old)
 	if err != nil {
+		// A subtest that went with its renamed parent has a name under which it may never have run.
+		old, err = s.everyName().Find(r.Old)
+	}
+	if err != nil {
 		return old, renamed, err
 	}
 	renamed, err = asStored.Find(r.New)
@@ -26,6 +30,17 @@ func (r Rename) ids(s state) (old, renamed analyzer.TestID, err error) {
 		err = fmt.Errorf("%w (the new name must have run once, on any branch)", err)
 	}
 	return old, renamed, err
+}
+
+// everyName returns an analysis that knows each name which a test has had, and joins none of them.
+func (s state) everyName() *analyzer.Analysis {
+	var results []analyzer.Result
+	for _, test := range s.ledger.Tests() {
+		results = append(results, analyzer.Result{Test: test})
+	}
+	var names analyzer.Ledger
+	names.Add(analyzer.Labels{}, results)
+	return analyzer.New(&names, s.analysis.Options())
 }
 
 func (r Rename) events(ctx context.Context, s state) ([]analyzer.Event, error) {

@@ -6,13 +6,18 @@ import (
 	"strings"
 )
 
-// Arrival returns the commit with which another reached the default branch: itself, or the merge that
-// brought it in. It returns "" if the branch lacks it. Origin's branch is taken if there is one.
-func (c *Checkout) Arrival(ctx context.Context, commit, defaultBranch string) string {
-	tip := "refs/remotes/origin/" + defaultBranch
-	if !c.HasRef(ctx, tip) {
-		tip = "refs/heads/" + defaultBranch
+// BranchRef returns the full ref of origin's branch if there is one, and else of the local branch.
+func (c *Checkout) BranchRef(ctx context.Context, branch string) string {
+	if remote := "refs/remotes/origin/" + branch; c.HasRef(ctx, remote) {
+		return remote
 	}
+	return "refs/heads/" + branch
+}
+
+// Arrival returns the commit with which another reached the default branch: itself, or the merge that
+// brought it in. It returns "" if the branch lacks it.
+func (c *Checkout) Arrival(ctx context.Context, commit, defaultBranch string) string {
+	tip := c.BranchRef(ctx, defaultBranch)
 	if c.ask(ctx, "merge-base", "--end-of-options", commit, tip) != commit {
 		return ""
 	}
