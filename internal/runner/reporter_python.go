@@ -31,6 +31,11 @@ func askPython(r *Request) {
 	}
 	r.setEnv("PYTHONPATH", search)
 
+	// Our plugin turns fail-fast off, but the workers of pytest-xdist read the command for themselves.
+	if r.IsSuite && pytestLauncher.indexIn(r.Args) >= 0 && !slices.Contains(r.Args, "--") {
+		r.Args = append(r.Args, "--maxfail=0")
+	}
+
 	// pytest writes only one report, so we cannot have one beside the user's. For a suite, a plugin writes ours.
 	if r.IsSuite || r.HasReports || slices.ContainsFunc(r.Args, func(arg string) bool { return strings.Contains(arg, "no:junitxml") }) {
 		return
