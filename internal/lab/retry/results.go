@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -49,8 +51,15 @@ func (r *suiteRun) readReport(path string, content []byte) {
 	r.results = append(r.results, report.Results...)
 }
 
+// endedBySignal matches what Go prints for the test, and for the package, that a signal cut short.
+var endedBySignal = regexp.MustCompile(`(?m)signal: (?:interrupt|terminated|hangup|quit)$|SIGQUIT: quit$`)
+
 func (r *suiteRun) readGo(output string) {
 	results, panicked := runner.ReadGoSuite(output)
+	// A job that was cancelled must not blame the test that happened to be running.
+	if r.signalled {
+		results = slices.DeleteFunc(results, func(result runner.Result) bool { return endedBySignal.MatchString(result.Failure) })
+	}
 	r.results = append(r.results, resultsOf(results)...)
 	r.panicked = append(r.panicked, panicked...)
 }
