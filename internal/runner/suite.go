@@ -68,7 +68,7 @@ func (l *Launcher) ReadSuite(c TypedCommand, dir string) (SuiteCommand, bool) {
 		return SuiteCommand{}, false
 	}
 	if script, ok := c.scriptOf(args); ok {
-		return l.readScript(script, env, dir)
+		return l.readScript(script.commands(), env, dir)
 	}
 	if l.suite.prepare != nil {
 		args = l.suite.prepare(args)

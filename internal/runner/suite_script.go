@@ -38,11 +38,21 @@ func scriptName(args []string) (name string, rest []string) {
 	return args[0], args[1:]
 }
 
-// scriptOf returns the commands of the script that a package manager is asked to run, and reports false if it is not.
-func (c TypedCommand) scriptOf(args []string) ([]TypedCommand, bool) {
+// A calledScript is a script of package.json that a command runs.
+type calledScript struct {
+	// from says where the script runs. Its tree hides the script itself.
+	from TypedCommand
+	// lines are the commands of the script, after those of its pre script. The user's own arguments, rest, go to the last.
+	lines, rest []string
+	// hasSequel says that a post script runs if this one passes.
+	hasSequel bool
+}
+
+// scriptOf returns the script that a package manager is asked to run, and reports false if it is not.
+func (c TypedCommand) scriptOf(args []string) (calledScript, bool) {
 	name, rest := scriptName(args)
 	if name == "" {
-		return nil, false
+		return calledScript{}, false
 	}
 
 	dir, _ := c.Tree.nearest(path.Join(c.Folder, "_"), "package.json")
@@ -50,28 +60,33 @@ func (c TypedCommand) scriptOf(args []string) ([]TypedCommand, bool) {
 	scripts := scriptsIn(c.Tree.Read(manifest))
 	text, ok := scripts[name]
 	if !ok {
-		return nil, false
+		return calledScript{}, false
 	}
 	if before, ok := scripts["pre"+name]; ok {
 		text = before + " && " + text
 	}
+	_, hasSequel := scripts["post"+name]
 
-	inner := c
-	inner.Folder = dir
-	inner.Tree = withoutScript(c.Tree, manifest, name)
+	c.Folder = dir
+	c.Tree = withoutScript(c.Tree, manifest, name)
+	return calledScript{from: c, lines: shellOperator.Split(text, -1), rest: rest, hasSequel: hasSequel}, true
+}
+
+// commands returns the script's commands, as far as they can be understood without a shell.
+func (s calledScript) commands() []TypedCommand {
 	var commands []TypedCommand
-	for _, line := range shellOperator.Split(text, -1) {
-		inner.Args = inner.wordsOf(line)
-		if len(inner.Args) > 0 && (inner.Args[0] == "cd" || inner.Args[0] == "export") {
+	for _, line := range s.lines {
+		command := s.from
+		command.Args = command.wordsOf(line)
+		if len(command.Args) > 0 && (command.Args[0] == "cd" || command.Args[0] == "export") {
 			break // What follows depends on the shell's state.
 		}
-		commands = append(commands, inner)
+		commands = append(commands, command)
 	}
-	// The user's own arguments go to the end of the script.
 	if last := len(commands) - 1; last >= 0 && commands[last].Args != nil {
-		commands[last].Args = slices.Concat(commands[last].Args, rest)
+		commands[last].Args = slices.Concat(commands[last].Args, s.rest)
 	}
-	return commands, true
+	return commands
 }
 
 // withoutScript hides a script that is being read, so that one which calls itself is followed only once.

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,8 +16,8 @@ func EndsWithRunner(tree Tree, folder string, command []string) bool {
 	if len(args) == 0 {
 		return false
 	}
-	if _, isScript := (TypedCommand{Tree: tree, Folder: folder}).scriptOf(args); isScript {
-		return scriptEndsWithRunner(tree, folder, args)
+	if script, isScript := (TypedCommand{Tree: tree, Folder: folder}).scriptOf(args); isScript {
+		return script.endsWithRunner()
 	}
 	return slices.ContainsFunc(runners, func(r *Runner) bool { return r.Launcher != nil && r.Launcher.isWholeOf(args) })
 }
@@ -39,18 +38,12 @@ func (l *Launcher) isWholeOf(args []string) bool {
 // buildWord matches a word of a command that builds what the tests need.
 var buildWord = regexp.MustCompile(`^(?:tsc|build|compile|clean|rimraf)(?:$|:)`)
 
-// scriptEndsWithRunner accepts a script of package.json in which only checks and builds come before the runner, and nothing after.
-func scriptEndsWithRunner(tree Tree, folder string, args []string) bool {
-	name, _ := scriptName(args)
-	dir, _ := tree.nearest(path.Join(folder, "_"), "package.json")
-	manifest := path.Join(dir, "package.json")
-	scripts := scriptsIn(tree.Read(manifest))
-	if _, hasSequel := scripts["post"+name]; hasSequel {
+// endsWithRunner accepts a script in which only checks and builds come before the runner, and nothing after.
+func (s calledScript) endsWithRunner() bool {
+	if s.hasSequel {
 		return false
 	}
-
-	lines := shellOperator.Split(strings.TrimSpace(scripts["pre"+name]+" && "+scripts[name]), -1)
-	for _, line := range lines[:len(lines)-1] {
+	for _, line := range s.lines[:len(s.lines)-1] {
 		words := strings.Fields(line)
 		isHarmless := len(words) == 0 || slices.ContainsFunc(words, checkWord.MatchString) || slices.ContainsFunc(words, buildWord.MatchString)
 		if !isHarmless || slices.ContainsFunc(runners, func(r *Runner) bool { return r.Launcher != nil && r.Launcher.IsStartedBy(words) }) {
@@ -58,8 +51,8 @@ func scriptEndsWithRunner(tree Tree, folder string, args []string) bool {
 		}
 	}
 	parser := shellwords.NewParser()
-	last, err := parser.Parse(lines[len(lines)-1])
-	return err == nil && parser.Position < 0 && EndsWithRunner(withoutScript(tree, manifest, name), dir, last)
+	last, err := parser.Parse(s.lines[len(s.lines)-1])
+	return err == nil && parser.Position < 0 && EndsWithRunner(s.from.Tree, s.from.Folder, slices.Concat(last, s.rest))
 }
 
 // stopsEarly matches the fail-fast options of the runners that have no [Reporter] to turn them off.
