@@ -15,6 +15,8 @@ var (
 	jestHelper string
 	//go:embed helpers/vitest.mjs
 	vitestHelper string
+	//go:embed helpers/vitest-settings.mjs
+	vitestSettingsHelper string
 )
 
 // nodeReporter has every Node process load a helper, which finds out whether it is node:test, jest, vitest or mocha.
@@ -29,7 +31,9 @@ var nodeReporter = &Reporter{
 		"jest.cjs":    jestHelper,
 		"vitest.mjs":  vitestHelper,
 
-		"node_modules/vitest.mjs": VitestLoader("../vitest.mjs"),
+		"node_modules/vitest.mjs":          VitestLoader("../vitest.mjs"),
+		"vitest-settings.mjs":              vitestSettingsHelper,
+		"node_modules/vitest-settings.mjs": VitestLoader("../vitest-settings.mjs"),
 	},
 }
 

@@ -50,10 +50,15 @@ function askJest() {
   keepFromChildren();
 }
 
-function askVitest() {
-  const ours = `--reporter=${path.join(__dirname, 'node_modules', 'vitest.mjs')}`;
+/** @param {string} script vitest's program, which lies beside its package.json. */
+function askVitest(script) {
+  const reporter = (/** @type {string} */ name) => `--reporter=${path.join(__dirname, 'node_modules', name)}`;
+  const ours = reporter('vitest.mjs');
+  const version = () => Number.parseInt(require(path.join(path.dirname(script), 'package.json')).version, 10);
   if (hasOption('--reporter')) {
     addOptions(ours);
+  } else if (isSuite && version() >= 3) {
+    addOptions(reporter('vitest-settings.mjs'), ours);
   } else if (!hasReports) {
     // These replace the reporters of the project's settings, which may be what writes its reports.
     addOptions('--reporter=default', ours);
@@ -213,7 +218,7 @@ function main() {
   if (/\/jest(-cli)?\/bin\/jest\.js$/.test(entry)) {
     askJest();
   } else if (/\/vitest\/vitest\.mjs$/.test(entry)) {
-    askVitest();
+    askVitest(script);
   } else if (/\/mocha\/(bin\/_?mocha|lib\/cli\/cli)(\.c?js)?$/.test(entry)) {
     listenToMocha();
   } else if (!startsTestFiles) {
