@@ -25,5 +25,9 @@ class QuietReport(LogXML):  # type: ignore[misc, unused-ignore]
 def pytest_configure(config: pytest.Config) -> None:
     if FOLDER:
         config.option.maxfail = 0
+        # With --no-cov-on-fail, a flake would keep pytest-cov from checking its limit.
+        coverage = config.pluginmanager.getplugin("_cov")
+        if coverage:
+            coverage.options.no_cov_on_fail = False
         path = os.path.join(FOLDER, f"pytest-{os.getpid()}.xml")
         config.pluginmanager.register(QuietReport(path, getattr(config.option, "junitprefix", None)))

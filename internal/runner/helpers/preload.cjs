@@ -6,7 +6,7 @@ const { EventEmitter } = require('node:events');
 const fs = require('node:fs');
 const path = require('node:path');
 const { isMainThread } = require('node:worker_threads');
-const { describe, finish, isSuite, relative, write, writeHook } = require('./results.cjs');
+const { describe, finish, isSuite, presumeCrash, relative, write, writeHook } = require('./results.cjs');
 
 const hasReports = Boolean(process.env.FLAKEODDS_HAS_REPORTS);
 
@@ -57,7 +57,8 @@ function askVitest(script) {
   const version = () => Number.parseInt(require(path.join(path.dirname(script), 'package.json')).version, 10);
   if (hasOption('--reporter')) {
     addOptions(ours);
-  } else if (isSuite && version() >= 3) {
+  } else if (isSuite && [3, 4].includes(version())) {
+    // Only these versions leave the project's reporters where ours can find them.
     addOptions(reporter('vitest-settings.mjs'), ours);
   } else if (!hasReports) {
     // These replace the reporters of the project's settings, which may be what writes its reports.
@@ -157,9 +158,10 @@ function writeNodeTests(events) {
       if (test.nesting === 0) {
         queueMicrotask(finish);
       }
-      if (test.details?.type === 'suite') {
+      // A hook outside any block fails under its file's name.
+      if (test.details?.type === 'suite' || (isSuite && outcome === 'failed' && test.name === process.argv[1])) {
         if (outcome === 'failed' && test.details.error?.failureType !== 'subtestsFailed') {
-          writeHook('node-test', file, test.name, test.details.error);
+          writeHook('node-test', file, test.name === process.argv[1] ? file : test.name, test.details.error);
         }
         return;
       }
@@ -185,6 +187,12 @@ function writeNodeTests(events) {
 function listenToNodeTest() {
   const isTestFile = Boolean(process.env.NODE_TEST_CONTEXT);
   let hasTests = false;
+  let isOver = false;
+  const presume = () => presumeCrash('node-test', relative(process.argv[1]));
+  let noteExit = isTestFile ? presume() : undefined;
+  if (isTestFile && isSuite) {
+    keepFromChildren();
+  }
   // The hook slows promises down, so a process that may be anything is watched only as it starts.
   let resourcesLeft = isTestFile ? Infinity : 10000;
 
@@ -197,7 +205,16 @@ function listenToNodeTest() {
       if (type === 'Test') {
         hasTests = true;
         keepFromChildren();
-        queueMicrotask(() => root.reporter && writeNodeTests(root.reporter));
+        noteExit ??= presume();
+        queueMicrotask(() => {
+          if (root.reporter) {
+            writeNodeTests(root.reporter);
+            // The count of the outermost tests comes last.
+            root.reporter.on('test:plan', (plan) => {
+              isOver ||= plan.nesting === 0;
+            });
+          }
+        });
       }
     },
   }).enable();
@@ -206,6 +223,7 @@ function listenToNodeTest() {
     if (isTestFile && code !== 0 && !hasTests) {
       write({ runner: 'node-test', file: relative(process.argv[1]), status: 'not-loaded' });
     }
+    noteExit?.(code, isOver || !hasTests);
   });
 }
 

@@ -2,7 +2,7 @@
 'use strict';
 
 // The functions are taken at the start, because a test may replace them.
-const { appendFileSync } = require('node:fs');
+const { appendFileSync, rmSync } = require('node:fs');
 const path = require('node:path');
 const { setTimeout } = require('node:timers');
 
@@ -13,6 +13,7 @@ const isSuite = Boolean(process.env.FLAKEODDS_SUITE);
 const exit = process.exit.bind(process);
 
 let hasFailed = false;
+let isExplained = false;
 
 /** Says that `flakeodds test` runs the user's whole suite, and must hear of every reason for which that fails. */
 exports.isSuite = isSuite;
@@ -41,6 +42,7 @@ exports.describe = (error) => {
  */
 exports.write = ({ ms, ...rest }) => {
   hasFailed ||= rest.status === 'failed';
+  isExplained ||= hasFailed || rest.status === 'hook-failed' || rest.status === 'not-loaded';
   if (folder) {
     const result = { ...rest, nanoseconds: Math.round((ms ?? 0) * 1e6) };
     appendFileSync(path.join(folder, `node-${process.pid}.jsonl`), `${JSON.stringify(result)}\n`);
@@ -58,6 +60,26 @@ exports.writeHook = (runner, file, name, error) => {
   if (isSuite) {
     exports.write({ runner, class: file, name, file, status: 'hook-failed', failure: exports.describe(error) });
   }
+};
+
+/**
+ * Tells of a failure in advance, since a process that is killed cannot.
+ * @param {string} runner
+ * @param {string} file
+ * @returns {(code: number, isOver: boolean) => void} Takes that back, if the process ends well or only because of a failure that it has told of.
+ */
+exports.presumeCrash = (runner, file) => {
+  if (!folder || !isSuite) {
+    return () => {};
+  }
+  const note = path.join(folder, `node-${process.pid}-crash.jsonl`);
+  const failure = 'Its process crashed, timed out or failed outside any test.';
+  appendFileSync(note, `${JSON.stringify({ runner, class: file, name: 'the process of the file', file, status: 'hook-failed', failure })}\n`);
+  return (code, isOver) => {
+    if (code === 0 || (code === 1 && isOver && isExplained)) {
+      rmSync(note, { force: true });
+    }
+  };
 };
 
 /** Says that the tests are over. One that failed has often left a server open, which would keep the runner from ending. */

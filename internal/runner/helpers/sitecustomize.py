@@ -14,6 +14,8 @@ STARTED_IN = os.getcwd()
 # `flakeodds test` sets this when it runs the user's whole suite.
 IS_SUITE = bool(os.environ.get("FLAKEODDS_SUITE"))
 
+FAILED: dict[int, object] = {}
+
 STATUSES = {
     "addSuccess": "passed",
     "addUnexpectedSuccess": "passed",
@@ -38,6 +40,11 @@ def write(test: object, status: str, failure: str) -> None:
         status = "hook-failed"
     if name is None:
         return
+    # A test fails once, however many of its subtests do.
+    if IS_SUITE and status == "failed":
+        if FAILED.get(id(test)) is test:
+            return
+        FAILED[id(test)] = test
 
     path = getattr(sys.modules.get(kind.__module__), "__file__", None) or "."
     module = kind.__module__

@@ -45,15 +45,15 @@ async function create(vitest, setting) {
   return new Class(options ?? {});
 }
 
-export default class SettingsReporter {
-  hasStarted = false;
+let hasStarted = false;
 
+export default class SettingsReporter {
   /** @param {Vitest} vitest */
   async onInit(vitest) {
-    if (this.hasStarted) {
+    if (hasStarted) {
       return;
     }
-    this.hasStarted = true;
+    hasStarted = true;
     const settings = settingsOf(vitest);
     const reporters = await Promise.all(settings.map((setting) => create(vitest, setting)));
     // Some reporters look their own options up there.
