@@ -36,6 +36,8 @@ type Request struct {
 	HasReports bool
 	// IsSuite says that the command is the user's whole suite. It must then go on after a failure, and tell of failed hooks.
 	IsSuite bool
+	// OwnGoEvents is set by [Ask] if the results will be in a file of the user's, in place of [GoEventsFile].
+	OwnGoEvents string
 	// AsTyped is set by [Ask] if the command now prints more. Its writer passes on only what the user's own would have printed.
 	AsTyped func(stdout io.Writer) io.WriteCloser
 }

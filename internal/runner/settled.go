@@ -4,7 +4,7 @@ package runner
 const (
 	// RunnerAttribute, on a <testsuite>, names the runner that ran its tests. The suite's hostname is their scope.
 	RunnerAttribute = "flakeodds-runner"
-	// KindAttribute, on such a suite, is "build" or "hook" if its cases are no tests.
+	// KindAttribute, on such a suite, is "build" or "hook" if its cases are no tests, and "ambiguous" if several tests may share a name.
 	KindAttribute = "flakeodds-kind"
 	// AloneAttribute marks a retry that was made outside the suite. On a <testcase> it marks the pass that ended the retries.
 	AloneAttribute = "flakeodds-alone"
@@ -20,6 +20,10 @@ func settledRunner(tag *Tag) *Runner {
 	}
 	ran := named(string(name))
 	kind := settledKinds[string(tag.Attr(KindAttribute))]
+	sameName := Repeats
+	if string(tag.Attr(KindAttribute)) == "ambiguous" {
+		sameName = Unclear
+	}
 	return &Runner{
 		Name:      ran.Name,
 		Anonymous: ran.Anonymous,
@@ -27,6 +31,6 @@ func settledRunner(tag *Tag) *Runner {
 		Identify:  func(c *Case) { c.Scope = c.Suite.Host },
 		Folding:   ran.Folding,
 		Class:     ran.Class,
-		SameName:  Repeats,
+		SameName:  sameName,
 	}
 }

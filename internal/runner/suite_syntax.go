@@ -55,6 +55,9 @@ func asFlags(names []string) []string {
 
 // asGoTest returns the `go test` that a command is or starts, with one dash before each flag.
 func asGoTest(args []string) []string {
+	if len(args) > 2 && programOf(args[0]) == "go" && args[1] == "tool" && programOf(args[2]) == "gotestsum" {
+		args = args[2:]
+	}
 	if programOf(args[0]) == "gotestsum" && !slices.Contains(args, "--raw-command") {
 		var own []string
 		if at := slices.Index(args, "--"); at >= 0 {

@@ -23,7 +23,8 @@ func EndsWithRunner(tree Tree, folder string, command []string) bool {
 }
 
 // goesOnAfterTests matches a build tool, or an option, by which a failed test leaves other work undone.
-var goesOnAfterTests = regexp.MustCompile(`^(?:mvn[wd]?|gradlew?|bazel(?:isk)?)(?:\.cmd|\.bat)?$|^--max-fails\b`)
+var goesOnAfterTests = regexp.MustCompile(`^(?:mvn[wd]?|gradlew?|bazel(?:isk)?)(?:\.cmd|\.bat)?$|` +
+	`^--max-fails\b|^--?(?:test\.)?(?:bench|fuzz)(?:=|$)`)
 
 func (l *Launcher) isWholeOf(args []string) bool {
 	if slices.ContainsFunc(args, func(word string) bool { return goesOnAfterTests.MatchString(programOf(word)) }) {
@@ -64,6 +65,7 @@ func StopsEarly(command []string) bool { return slices.ContainsFunc(command, sto
 var (
 	// otherFailure matches the lines by which a runner fails for its coverage, or in a clean-up after its report.
 	otherFailure = regexp.MustCompile(`(?m)^.*(?:FAIL Required test coverage|ERROR: Coverage |Jest: .*(?:[Cc]overage|threshold)|` +
+		`pytest\.PytestUn\w+ExceptionWarning: |^ExceptionGroup: multiple (?:unraisable|thread) exception|` +
 		`error during close|errors? occurred outside of examples|Error: .*generated asynchronous activity).*`)
 	colourCode = regexp.MustCompile(`\x1b\[[0-9;]*m`)
 )

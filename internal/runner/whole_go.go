@@ -34,10 +34,26 @@ func askGoSuite(r *Request) bool {
 		r.Args = slices.DeleteFunc(r.Args, goQuietFlag.MatchString)
 		r.AsTyped = quietGoFor(r.Args, r.getenv("GOFLAGS"))
 		r.Args = slices.Insert(r.Args, 2, "-v", "-failfast=false")
-	} else {
+		return true
+	}
+	r.OwnGoEvents = ownGoEvents(r)
+	if r.OwnGoEvents == "" {
 		r.setEnv("GOTESTSUM_JSONFILE", filepath.Join(r.Results, GoEventsFile))
 	}
 	return true
+}
+
+// ownGoEvents returns the file to which the user has gotestsum write its events, or "". It writes only one.
+func ownGoEvents(r *Request) string {
+	for i, word := range r.Args {
+		if file, ok := strings.CutPrefix(word, "--jsonfile="); ok {
+			return file
+		}
+		if word == "--jsonfile" && i+1 < len(r.Args) {
+			return r.Args[i+1]
+		}
+	}
+	return r.getenv("GOTESTSUM_JSONFILE")
 }
 
 // ReadGoSuite returns the results in the output of `go test -v` or `go test -json`, and the packages that a test's panic ended.

@@ -18,6 +18,10 @@ func TestOnlyACommandThatEndsWithItsRunnerIsWhole(t *testing.T) {
 		{command: "gotestsum --max-fails=1"},
 		{command: "node run-tests.js"},
 		{command: "make test"},
+		{command: "go test -bench . ./..."},
+		{command: "go test -fuzz=FuzzA"},
+		{command: "go test -benchmem", want: true},
+		{command: "go tool gotestsum -- ./...", want: true},
 		{command: "tox"},
 		{command: "./mvnw verify"},
 		{command: "npm test", script: "eslint . && tsc && jest", want: true},
@@ -40,5 +44,26 @@ func TestACachedPassIsNoTrial(t *testing.T) {
 	results, _ := ReadGoSuite("=== RUN   TestA\n--- PASS: TestA (0.00s)\nPASS\nok  \texample.com/q\t(cached)\n")
 	if len(results) != 1 || results[0].Status != StatusSkipped {
 		t.Errorf("got %+v", results)
+	}
+}
+
+func TestAWarningThatPytestRaisesLateIsAnotherFailure(t *testing.T) {
+	const warning = "PytestUnraisableExceptionWarning: Exception ignored in: <function>"
+	if OtherFailure("pytest."+warning) == "" || OtherFailure("  test_a.py:3: "+warning) != "" {
+		t.Error("want only the warning that was raised, and not the one that was listed")
+	}
+}
+
+func TestGotestsumKeepsItsOwnFileOfEvents(t *testing.T) {
+	for _, request := range []Request{
+		{Args: []string{"gotestsum", "--jsonfile", "own.json"}},
+		{Args: []string{"gotestsum", "--jsonfile=own.json"}, Env: []string{"GOTESTSUM_JSONFILE=other.json"}},
+		{Args: []string{"gotestsum"}, Env: []string{"GOTESTSUM_JSONFILE=own.json"}},
+	} {
+		request.IsSuite = true
+		asked := Ask(request)
+		if asked.OwnGoEvents != "own.json" || strings.HasSuffix(asked.getenv("GOTESTSUM_JSONFILE"), GoEventsFile) {
+			t.Errorf("%v gave %q and %v", request.Args, asked.OwnGoEvents, asked.Env)
+		}
 	}
 }

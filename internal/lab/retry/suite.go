@@ -47,7 +47,7 @@ func (o Options) runSuite(ctx context.Context, command []string) (suiteRun, erro
 		return suiteRun{}, errors.New("the command only sets variables; give the test runner after them")
 	}
 	request := runner.Request{Args: args, Env: slices.Concat(o.Env, env)}
-	written := trials.WatchReports(o.Reports)
+	written := watch(o.Reports)
 	if o.Reports == "" {
 		request.IsSuite = true
 		request.Helpers = filepath.Join(scratch, "helpers")
@@ -58,6 +58,7 @@ func (o Options) runSuite(ctx context.Context, command []string) (suiteRun, erro
 		request = runner.Ask(request)
 	}
 
+	ownEvents := watch(request.OwnGoEvents)
 	if request.AsTyped != nil {
 		shown := request.AsTyped(o.Stdout)
 		defer shown.Close()
@@ -71,8 +72,23 @@ func (o Options) runSuite(ctx context.Context, command []string) (suiteRun, erro
 		return run, run.readFiles(written())
 	}
 	run.readGo(stdout)
+	for _, path := range ownEvents() {
+		events, err := os.ReadFile(path)
+		if err != nil {
+			return run, err
+		}
+		run.readGo(string(events))
+	}
 	files, err := filepath.Glob(filepath.Join(scratch, "*.*"))
 	return run, cmp.Or(err, run.readFiles(files))
+}
+
+// watch is [trials.WatchReports], except that no pattern means no files. That would search the whole folder.
+func watch(pattern string) (written func() []string) {
+	if pattern == "" {
+		return func() []string { return nil }
+	}
+	return trials.WatchReports(pattern)
 }
 
 // stream runs a command to its end, and passes on to it every signal that would end this process.

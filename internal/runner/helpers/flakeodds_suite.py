@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import json
 import os
+from collections.abc import Iterator
 
 import pytest
 from _pytest.junitxml import LogXML
@@ -31,3 +33,24 @@ def pytest_configure(config: pytest.Config) -> None:
             coverage.options.no_cov_on_fail = False
         path = os.path.join(FOLDER, f"pytest-{os.getpid()}.xml")
         config.pluginmanager.register(QuietReport(path, getattr(config.option, "junitprefix", None)))
+
+
+class Untouched(int):
+    """An exit code that no plugin has set since the tests ended."""
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)  # type: ignore[untyped-decorator, unused-ignore]
+def pytest_sessionfinish(session: pytest.Session) -> Iterator[None]:
+    """Tell of a plugin that fails the run for a reason of its own, which the same exit code for a failed test would hide."""
+    before = session.exitstatus
+    if not FOLDER or before != 1:
+        yield
+        return
+
+    session.exitstatus = Untouched(before)
+    yield
+    if isinstance(session.exitstatus, Untouched):
+        session.exitstatus = before
+    elif session.exitstatus:
+        with open(os.path.join(FOLDER, f"pytest-{os.getpid()}.jsonl"), "w") as results:
+            results.write(json.dumps({"runner": "pytest", "name": "pytest_sessionfinish", "status": "hook-failed"}))

@@ -21,8 +21,17 @@ function statusOf(test) {
   return test.failing ? 'xfailed' : 'passed';
 }
 
-/** @param {{testResults: {testFilePath: string, testExecError?: Error, testResults: Test[]}[]}} all */
+/**
+ * @param {{
+ *   testResults: {testFilePath: string, testExecError?: Error, testResults: Test[]}[],
+ *   success: boolean, snapshot: {failure: boolean, unchecked: number, filesRemoved: number}
+ * }} all
+ */
 module.exports = (all) => {
+  // Jest also fails for a snapshot that no test uses.
+  if (!all.success && all.snapshot.failure && all.snapshot.unchecked + all.snapshot.filesRemoved > 0) {
+    writeHook('jest', '', 'an obsolete snapshot');
+  }
   for (const suite of all.testResults) {
     const file = relative(suite.testFilePath);
     if (suite.testExecError && suite.testResults.length === 0) {

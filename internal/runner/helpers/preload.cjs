@@ -72,7 +72,7 @@ function askVitest(script) {
  * A test or a suite.
  * @typedef {{
  *   type?: string, root?: boolean, title: string, file?: string, duration?: number,
- *   parent?: MochaTest, tests?: MochaTest[], suites?: MochaTest[], bail?: (stops: boolean) => void
+ *   parent?: MochaTest, tests?: MochaTest[], suites?: MochaTest[], bail?: (stops: boolean) => void, titlePath?: () => string[]
  * }} MochaTest
  */
 
@@ -80,7 +80,7 @@ function askVitest(script) {
  * @param {MochaTest} test
  * @returns {string[]}
  */
-const mochaTitles = (test) => (test.parent ? [...mochaTitles(test.parent), test.title] : []);
+const mochaTitles = (test) => test.titlePath?.() ?? (test.parent ? [...mochaTitles(test.parent), test.title] : []);
 
 /**
  * @param {MochaTest} test
