@@ -30,6 +30,21 @@ func TestQuarantineTakesAPatternAndAnUnrecordedTest(t *testing.T) {
 	quarantine("list", "--skip-args", "make").wantCode(2).says("want go, jest, mocha, pytest or vitest")
 }
 
+func TestSkipArgumentsNameATestThatTheyCannotLeaveOut(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	hubtest.Git(t, dir, nil, "init", "--quiet", "--bare", "history")
+	const report = `<testsuites><testsuite name="pytest"><testcase classname="my tests.test_a" name="test_hangs"/></testsuite></testsuites>`
+	write(t, dir, map[string]string{"report.xml": report})
+	run := func(args ...string) exit {
+		return flakeodds(t, dir, nil, append(args, "--repo", "history", "--default-branch", "main")...).wantCode(0)
+	}
+	run("record", "report.xml", "--commit", "first", "--branch", "main")
+	run("quarantine", "add", "test_hangs", "--reason", "hangs")
+	run("quarantine", "list", "--skip-args", "pytest").says("no argument can leave out `my tests.test_a::test_hangs`")
+	lacks(t, run("quarantine", "list", "--skip-args", "go").stderr, "warning")
+}
+
 // The planted test fails in the first trial, and has a namesake in another block, which must still run.
 func TestRealRunnersTakeTheSkipArguments(t *testing.T) {
 	slow(t, "it starts real test runners")

@@ -43,6 +43,9 @@ func (s Skipper) Runs(t Test, dialect string) bool {
 	return (launcher == nil || launcher == s.launcher) && s.selector(t) != ""
 }
 
+// Owns reports whether a dialect is surely this runner's.
+func (s Skipper) Owns(dialect string) bool { return LauncherOf(dialect) == s.launcher }
+
 // Args returns the arguments that leave out some of the runner's tests.
 func (s Skipper) Args(tests []Test) []string {
 	var selectors []string
@@ -117,7 +120,8 @@ var scriptFile = regexp.MustCompile(`\.[cm]?[jt]sx?$`)
 func fullTitle(t Test) string {
 	name := strings.TrimSpace(t.Name)
 	class := strings.TrimSpace(t.Class)
-	if !strings.HasSuffix(name, class) && !scriptFile.MatchString(class) {
+	isWhole := class == "" || strings.HasSuffix(" "+name, " "+class)
+	if !isWhole && !scriptFile.MatchString(class) {
 		name = class + " " + name
 	}
 	return strings.ReplaceAll(name, " > ", " ")

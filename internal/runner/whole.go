@@ -66,7 +66,7 @@ var (
 	// otherFailure matches the lines by which a runner fails for its coverage, or in a clean-up after its report.
 	otherFailure = regexp.MustCompile(`(?m)^.*(?:FAIL Required test coverage|ERROR: Coverage |Jest: .*(?:[Cc]overage|threshold)|` +
 		`pytest\.PytestUn\w+ExceptionWarning: |^ExceptionGroup: multiple (?:unraisable|thread) exception|` +
-		`error during close|errors? occurred outside of examples|Error: .*generated asynchronous activity).*`)
+		`bats warning: Executed \d+ instead of|error during close|errors? occurred outside of examples|Error: .*generated asynchronous activity).*`)
 	colourCode = regexp.MustCompile(`\x1b\[[0-9;]*m`)
 )
 

@@ -67,3 +67,10 @@ func TestGotestsumKeepsItsOwnFileOfEvents(t *testing.T) {
 		}
 	}
 }
+
+func TestABatsRunWithTooFewResultsIsAnotherFailure(t *testing.T) {
+	const warning = "# bats warning: Executed 3 instead of expected 4 tests"
+	if got := OtherFailure("ok 3 last\n" + warning + "\n"); got != warning {
+		t.Errorf("got %q", got)
+	}
+}

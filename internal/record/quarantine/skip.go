@@ -17,6 +17,7 @@ func SkipArgs(skipper runner.Skipper, quarantined []analyzer.Quarantine, ledger 
 	const maxNamed = 5
 	var skipped []runner.Test
 	var ids []analyzer.TestID
+	var unnamed []string
 	for _, q := range quarantined {
 		dialect := ""
 		if number, isOnRecord := ledger.Lookup(q.Test); isOnRecord {
@@ -25,6 +26,8 @@ func SkipArgs(skipper runner.Skipper, quarantined []analyzer.Quarantine, ledger 
 		if skipper.Runs(asRunners(q.Test), dialect) {
 			skipped = append(skipped, asRunners(q.Test))
 			ids = append(ids, q.Test)
+		} else if skipper.Owns(dialect) {
+			unnamed = append(unnamed, words.Code(q.Test.String()))
 		}
 	}
 
@@ -42,6 +45,10 @@ func SkipArgs(skipper runner.Skipper, quarantined []analyzer.Quarantine, ledger 
 	if len(others) > 0 {
 		message := fmt.Sprintf("these arguments also leave out %s, which the runner cannot tell from a quarantined test; rename one of the two",
 			words.List(others, "and", maxNamed))
+		notes.Warnings = append(notes.Warnings, reports.Note{Message: message})
+	}
+	if len(unnamed) > 0 {
+		message := fmt.Sprintf("no argument can leave out %s; use a skip in the test's own code", words.List(unnamed, "or", maxNamed))
 		notes.Warnings = append(notes.Warnings, reports.Note{Message: message})
 	}
 	return skipper.Args(skipped), notes
