@@ -30,6 +30,17 @@ func TestQuarantineTakesAPatternAndAnUnrecordedTest(t *testing.T) {
 	quarantine("list", "--skip-args", "make").wantCode(2).says("want go, jest, mocha, pytest or vitest")
 }
 
+func TestQuarantineKeepsTheTokenOutOfAReason(t *testing.T) {
+	t.Parallel()
+	const token = "made-up-for-this-test"
+	repo, env := demoHistory(t)
+	withToken := append([]string{"GITHUB_TOKEN=" + token}, env...)
+	flakeodds(t, t.TempDir(), withToken, "quarantine", "add", "TestFlush", "--repo", repo, "--reason", "it printed "+token).wantCode(0)
+	listed := flakeodds(t, t.TempDir(), env, "quarantine", "list", "--repo", repo).wantCode(0)
+	listed.says("it printed")
+	lacks(t, listed.stdout, token)
+}
+
 func TestSkipArgumentsNameATestThatTheyCannotLeaveOut(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()

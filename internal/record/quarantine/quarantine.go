@@ -7,6 +7,7 @@ import (
 
 	"github.com/flakeodds/flakeodds/analyzer"
 	"github.com/flakeodds/flakeodds/history"
+	"github.com/flakeodds/flakeodds/internal/ingest/failure"
 	"github.com/flakeodds/flakeodds/internal/ingest/reports"
 	"github.com/flakeodds/flakeodds/internal/output/words"
 	"github.com/flakeodds/flakeodds/internal/record"
@@ -32,6 +33,8 @@ type effect struct {
 
 // Write records the change as part of the job. Its result's notes warn of a change that will do little.
 func (c Change) Write(ctx context.Context, store *history.Store, job record.Job) (record.Result, error) {
+	// The job takes secrets only out of failures, and a reason may quote one.
+	c.Reason = failure.Redact(c.Reason, job.Text.Secrets...)
 	var last effect
 	var refused error
 	job.Note = func(l *analyzer.Ledger, o analyzer.Options) {
