@@ -149,6 +149,7 @@ func (r Result) failedCase(c junitCase, result analyzer.Result) junitCase {
 	c.Failures = slices.Concat(inSuite[:1], inSuite[tries:])
 	c.Reruns = slices.Concat(inSuite[1:tries], alone)
 	if at >= 0 && r.Failed[at].Retries.Passed > 0 {
+		c.PassedAlone = true
 		c.Output = "The test then passed on a retry, which ran it alone."
 	}
 	return c
