@@ -44,7 +44,7 @@ type Failure struct {
 	Type, Message, Stack string
 	// Unwrapped is the signature without the exception names that rethrowing put before the message, if there are any.
 	Unwrapped string
-	// FailedAlone and PassedAlone count the retries that were then made outside the suite. They are no trials, and only size a retry budget.
+	// FailedAlone and PassedAlone count the retries that were then made outside the suite. They are no trials.
 	FailedAlone, PassedAlone int
 }
 

@@ -124,9 +124,38 @@ func (b breakageSearch) chance(s stretch) float64 {
 		failing, batches := b.nearby(part)
 		// This is Laplace's rule of succession, which gives a rate above 0 where nothing failed.
 		rate := float64(failing+1) / float64(batches+2)
-		chance *= math.Pow(rate, float64(len(part)))
+		chance *= math.Pow(rate, float64(len(part))) * b.chanceOfFailedRetries(part)
 	}
 	return chance
+}
+
+// chanceOfFailedRetries returns how likely it is that so many jobs of one group's part of a stretch failed all their
+// retries alone, going by the group's other jobs. A job is one draw, as its retries tend to fail together.
+func (b breakageSearch) chanceOfFailedRetries(part observations) float64 {
+	own := part.jobsByRetriesAlone()
+	if !own.onlyFailed() {
+		return 1
+	}
+	isElsewhere := func(o observation) bool {
+		return o.hasFailure() && !b.broken[o.placedBatch] && (o.position.before(part[0].position) || part.last().position.before(o.position))
+	}
+	others := b.groups[part[0].group].where(isElsewhere).jobsByRetriesAlone()
+	rate := float64(others.Failed+1) / float64(others.Trials()+2)
+	return math.Pow(rate, float64(own.Failed))
+}
+
+// jobsByRetriesAlone takes each job that made retries alone as one trial, which failed if they all did.
+func (obs observations) jobsByRetriesAlone() Tally {
+	var jobs Tally
+	for i := range obs {
+		retries := obs[i : i+1].retriesAlone()
+		if retries.Passed > 0 {
+			jobs.Passed++
+		} else if retries.Failed > 0 {
+			jobs.Failed++
+		}
+	}
+	return jobs
 }
 
 // nearby returns how many of the batches nearest to one group's part of a stretch hold a failure,

@@ -41,6 +41,7 @@ const (
 	BlockMissingTests   BlockReason = "missing-tests"   // Many of the tests that the job usually runs did not run.
 	BlockStaleReport    BlockReason = "stale-report"    // The only excuse is a failure in an earlier run's report.
 	BlockCannotCompare  BlockReason = "cannot-compare"  // A known flake has no signature to compare, or an ambiguous name.
+	BlockFailedRetries  BlockReason = "failed-retries"  // A known flake failed every retry that was made of it alone.
 )
 
 // Gate passes a job if every test that turned it red is quarantined and failed as it is known to,
@@ -230,6 +231,9 @@ func (h *testHistory) whyNeedsQuarantine(onHead observations) BlockReason {
 	isAmbiguous := summary.Kind == KindAmbiguous || slices.ContainsFunc(onHead, func(o observation) bool { return o.ambiguous })
 	if isAmbiguous || h.knownFailures(h.knownFlakes()).likeness(onHead.sightings()) != SameFailure {
 		return BlockCannotCompare
+	}
+	if onHead.failedEveryRetryAlone() {
+		return BlockFailedRetries
 	}
 	return ""
 }

@@ -122,3 +122,39 @@ func TestARethrownFailureIsKnownByEitherSignature(t *testing.T) {
 		equal(t, name, s.recordAndGate(s.commit(), c.failed), c.want)
 	}
 }
+
+// retriedAlone is flush's usual failure, followed by some retries outside its suite.
+func retriedAlone(retries string) analyzer.Result {
+	r := result(flush, "F", "timed out", 0)
+	r.Failures[0].FailedAlone = tallyOf(retries).Failed
+	r.Failures[0].PassedAlone = tallyOf(retries).Passed
+	return r
+}
+
+func TestAKnownFlakeThatFailedAllItsRetriesIsNotExcused(t *testing.T) {
+	for retries, want := range map[string]analyzer.BlockReason{"FFF": analyzer.BlockFailedRetries, "FFP": ""} {
+		s := red("F")
+		equal(t, retries, s.recordAndGate(s.commit(), retriedAlone(retries)), want)
+	}
+}
+
+func TestFailedRetriesKeepAShortBreakOutOfTheBaseline(t *testing.T) {
+	for name, c := range map[string]struct {
+		usual, inStretch string
+		failed           int
+	}{
+		"they fail only in the stretch": {"P", "FFF", 4},
+		"they pass there too":           {"P", "P", 8},
+		"they always fail":              {"FFF", "FFF", 8},
+	} {
+		s := newStory()
+		for range 4 {
+			s.Add(s.commit(), results{retriedAlone(c.usual)})
+			s.main("P P P")
+		}
+		for range 4 {
+			s.Add(s.commit(), results{retriedAlone(c.inStretch)})
+		}
+		equal(t, name, s.main("P").summary().Fraction.Failed, c.failed)
+	}
+}

@@ -28,7 +28,7 @@ func (obs observations) tries() tries {
 	return t
 }
 
-// retriesAlone counts the retries that were made outside the suite. They show how often a retry fails, and nothing else.
+// retriesAlone counts the retries that were made outside the suite. They are no trials of the test in its suite.
 func (obs observations) retriesAlone() Tally {
 	var retries Tally
 	for _, f := range obs.sightings() {
@@ -36,6 +36,8 @@ func (obs observations) retriesAlone() Tally {
 	}
 	return retries
 }
+
+func (obs observations) failedEveryRetryAlone() bool { return obs.retriesAlone().onlyFailed() }
 
 // retryRate returns the chance that a retry fails. It is taken to be a first
 // try's, unless the retries on record do worse, or surely better.

@@ -47,8 +47,8 @@ const (
 type Failed struct {
 	Test     *analyzer.Test
 	Standing Standing
-	// Usual is how often it fails on the default branch.
-	Usual analyzer.Fraction
+	// Usual is how often it fails on the default branch, and Here how often in its suite on this commit.
+	Usual, Here analyzer.Fraction
 	// Budget is how many retries it may have.
 	Budget int
 	// Retries counts the retries that were made, which stop at the first pass. The caller of [Decide] fills it in.
@@ -90,7 +90,7 @@ func Decide(a *analyzer.Analysis, ledger *analyzer.Ledger, job *analyzer.Batch) 
 		// A Go test that fails only through its subtests has no finding, and neither has any test of a mass failure.
 		if finding, ok := findings[test.TestID]; ok || job.MassFailure() {
 			standing := standingOf(finding, job.Ambiguous.Has(number))
-			failed = append(failed, Failed{Test: test, Standing: standing, Usual: finding.Summary.Fraction})
+			failed = append(failed, Failed{Test: test, Standing: standing, Usual: finding.Summary.Fraction, Here: finding.Here})
 		}
 	}
 
@@ -131,8 +131,12 @@ func standingOf(finding analyzer.Finding, isAmbiguous bool) Standing {
 
 // budgetOf gives at least one retry. A plan gives none to a test that seldom fails, but this one has just done so.
 func budgetOf(plan analyzer.Plan, usual analyzer.Fraction) int {
-	if plan.Retries < 0 || usual.Trials == 0 {
+	switch {
+	case usual.Trials == 0:
 		return retriesWithoutBudget
+	case plan.Retries < 0:
+		return maxRetries
+	default:
+		return min(max(plan.Retries, 1), maxRetries)
 	}
-	return min(max(plan.Retries, 1), maxRetries)
 }

@@ -2,6 +2,7 @@ package retry
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/flakeodds/flakeodds/internal/output/doc"
 	"github.com/flakeodds/flakeodds/internal/output/view"
@@ -34,7 +35,7 @@ func (r Result) Document() doc.Document {
 		d.Say("A panic had kept " + words.Count(r.RanLate, "test") + " from running, which ran afterwards.")
 	}
 	if r.NoHistory != "" {
-		d.Say("No test counts as a known flake, because the history could not be read: " + words.Code(r.NoHistory))
+		d.Say("No test counts as a known flake, because the history could not be read: " + words.Code(strings.ReplaceAll(r.NoHistory, "`", "")))
 	}
 	return d
 }
@@ -63,7 +64,7 @@ func (f Retried) standingSentence() string {
 	usual := view.CountAndRate(f.Usual)
 	switch f.Standing {
 	case KnownFlake:
-		return name + " is a known flake, which has failed " + usual + "."
+		return words.JoinSome([]string{name + " is a known flake, which has failed " + usual + ".", f.doubtSentence()}, " ")
 	case NewFailure:
 		return name + " is flaky, but failed in a new way."
 	case CannotCompare:
@@ -77,8 +78,20 @@ func (f Retried) standingSentence() string {
 	case Worse:
 		return name + " fails too often on this commit for its usual " + usual + ", and is not retried."
 	default:
+		if f.Usual.Failed > 0 {
+			return name + " has failed " + usual + ", but is not yet a known flake. That takes three separate failures on the " +
+				"default branch, or a job that fails and then passes on one commit."
+		}
 		return name + " is not a known flake."
 	}
+}
+
+// doubtSentence warns of a break that shows only in the suite, before there are enough failures to be sure.
+func (f Retried) doubtSentence() string {
+	if f.Here.Failed < 2 || f.Here.Failed < f.Here.Trials {
+		return ""
+	}
+	return "On this commit it has failed " + view.Count(f.Here) + " in its suite, so check that your change has not broken it there."
 }
 
 func (f Retried) retrySentences(policy Policy) string {

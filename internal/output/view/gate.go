@@ -58,6 +58,7 @@ var blockReasons = map[analyzer.BlockReason]string{
 	analyzer.BlockNotQuarantined: "failed, and is not in quarantine.",
 	analyzer.BlockCannotCompare: "is a known flake, but this may not be its usual failure: its record has no failure to compare with, " +
 		"or several tests share its name. Re-run the job, or put the test in quarantine.",
+	analyzer.BlockFailedRetries: "is a known flake, but it failed all its retries too, so this looks like a real break.",
 	analyzer.BlockStaleReport: "failed only in a report that an earlier run wrote, which says nothing of this run. " +
 		"Read the test step's log, and delete old reports before the tests start.",
 }

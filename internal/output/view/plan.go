@@ -54,6 +54,9 @@ func whySoMany(p analyzer.Plan, o analyzer.Options) string {
 }
 
 func retryBudget(p analyzer.Plan) string {
+	if p.Retries < 0 && p.RetriesFailed != nil && p.RetriesFailed.Failed == p.RetriesFailed.Trials {
+		return "none is known to do, as its retries have failed " + Count(*p.RetriesFailed) + "."
+	}
 	if p.Retries < 0 {
 		return "none would do, as it may never pass."
 	}

@@ -32,7 +32,8 @@ func (c Change) testsFor(a *analyzer.Analysis, ledger *analyzer.Ledger) ([]analy
 	matches := matching(c.Name, candidates)
 	switch {
 	case len(matches) == 0:
-		return nil, fmt.Errorf("no test %s fits %s; a pattern must fit a whole name or id, so try a * at each end", among, words.Code(c.Name))
+		const remedy = "a pattern must fit a whole name or id, so try a * at each end, or give the full name of a test that is not on record"
+		return nil, fmt.Errorf("no test %s fits %s; "+remedy, among, words.Code(c.Name))
 	case len(matches) > maxMatches && !c.Release:
 		return nil, fmt.Errorf("%s fits %s, and the limit is %d; give a narrower pattern", words.Code(c.Name), words.Count(len(matches), "test"), maxMatches)
 	default:
