@@ -35,6 +35,8 @@ type Analysis struct {
 	subtests map[int][]int
 	// summaries keeps, by test number, the summaries of tests with failures or events, which are dear to make.
 	summaries map[int]Summary
+	// classes keeps the answers of testsOfClass.
+	classes map[string]Set
 }
 
 // New prepares an analysis of l. It puts the batches in commit order and groups them by

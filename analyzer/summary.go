@@ -37,6 +37,8 @@ type Course struct {
 	Recurrence bool
 	// Latest is its newest counted failure that has a description.
 	Latest *Sighting
+	// FailedJobs are the jobs whose failures its status rests on, oldest first.
+	FailedJobs []FailedJob
 	// OnlyUnder is the condition that holds all of its failures, if chance does not explain
 	// that. It is the first of its [Explanation]'s Contrasts that says Only, or nil.
 	OnlyUnder *Contrast
@@ -91,10 +93,18 @@ func (h *testHistory) summary() Summary {
 		Uncounted: window.tallyOf(func(o observation) bool { return !o.isCounted() }),
 		Course:    h.course(counted, e.fix()),
 	}
-	s.Fraction = h.fraction(s.Tally)
-	for _, group := range counted.byGroup() {
-		h.addConditionTally(&s, h.conditionsOf(group[0]), group.tally())
+	s.Course.FailedJobs = h.failedJobs(counted, branches, s.Status)
+
+	var unlisted map[int]int
+	if !s.Kind.isTest() {
+		unlisted = h.unlistedPasses(counted, e)
 	}
+	for _, group := range counted.byGroup() {
+		passes := Tally{Passed: unlisted[group[0].group]}
+		s.Tally = s.Tally.Plus(passes)
+		h.addConditionTally(&s, h.conditionsOf(group[0]), group.tally().Plus(passes))
+	}
+	s.Fraction = h.fraction(s.Tally)
 
 	// The subtest is the flake, and its parent must not be counted as another.
 	if s.Kind == KindParent && s.Status == StatusFlaky {
@@ -188,6 +198,7 @@ func (s Summary) clone() Summary {
 	course.Fix = clonePointer(course.Fix)
 	course.Latest = clonePointer(course.Latest)
 	course.OnlyUnder = clonePointer(course.OnlyUnder)
+	course.FailedJobs = slices.Clone(course.FailedJobs)
 	course.Breakages = slices.Clone(course.Breakages)
 	for i := range course.Breakages {
 		course.Breakages[i].Conditions = maps.Clone(course.Breakages[i].Conditions)

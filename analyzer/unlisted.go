@@ -1,0 +1,37 @@
+package analyzer
+
+// unlistedPasses counts the jobs in which a build or a hook must have worked. Reports list those only when they
+// fail, so their own trials would always read 100%. A job counts if it is in a group where the build or hook has failed,
+// and ran a test of its class. If no test of that class is on record, any job of those groups counts.
+func (h *testHistory) unlistedPasses(counted observations, e episode) map[int]int {
+	failedIn := map[int]bool{}
+	for _, o := range counted {
+		failedIn[o.group] = true
+	}
+	class := h.testsOfClass(h.id.Class)
+
+	passesByGroup := map[int]int{}
+	for _, b := range h.batches {
+		isCounted := h.inWindow(b) && h.makesFraction(b) && !b.massFailure && e.holds(observation{placedBatch: b})
+		if !isCounted || !failedIn[b.group] || b.Ran.Has(h.test) {
+			continue
+		}
+		if len(class) == 0 || len(class.intersection(b.Ran)) > 0 {
+			passesByGroup[b.group]++
+		}
+	}
+	return passesByGroup
+}
+
+// testsOfClass returns a class's ordinary tests. The first call lists them for all classes.
+func (a *Analysis) testsOfClass(class string) Set {
+	if a.classes == nil {
+		a.classes = map[string]Set{}
+		for number, test := range a.ledger.tests {
+			if test.Kind.isTest() {
+				a.classes[test.Class] = a.classes[test.Class].with(number)
+			}
+		}
+	}
+	return a.classes[class]
+}
