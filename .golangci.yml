@@ -80,6 +80,7 @@ linters:
           files: ["**/internal/output/**", "!$test"]
           allow:
             - github.com/flakeodds/flakeodds/analyzer
+            - github.com/flakeodds/flakeodds/internal/incident
             - github.com/flakeodds/flakeodds/internal/ingest/reports
             - github.com/flakeodds/flakeodds/internal/output
             - github.com/flakeodds/flakeodds/internal/runner
@@ -92,6 +93,7 @@ linters:
           allow:
             - github.com/flakeodds/flakeodds/analyzer
             - github.com/flakeodds/flakeodds/internal/github/claims
+            - github.com/flakeodds/flakeodds/internal/incident
             - github.com/flakeodds/flakeodds/internal/output/words
           deny:
             - pkg: github.com/flakeodds/flakeodds

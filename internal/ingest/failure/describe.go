@@ -3,6 +3,7 @@
 package failure
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
@@ -60,4 +61,11 @@ func withoutColour(text string) string {
 		text = mangledColour.ReplaceAllString(text, "")
 	}
 	return strings.TrimSpace(text)
+}
+
+// FirstLine returns the line that stands for a failure in a list: the start of its message without the names
+// that rethrowing put there, or else its type.
+func FirstLine(f analyzer.Failure) string {
+	line, _, _ := strings.Cut(unwrap(f.Type, f.Message), "\n")
+	return cmp.Or(strings.TrimSpace(line), f.Type)
 }
