@@ -23,6 +23,9 @@ const (
 	EventQuarantine EventKind = "quarantine" // The test was put in quarantine.
 	EventRelease    EventKind = "release"    // The test was released from quarantine.
 
+	EventOwners EventKind = "owners" // The test is in File, which has Owners.
+	EventIssue  EventKind = "issue"  // The tracker's Issue is about the test.
+
 	// These are corrections. See [Ledger.Corrected].
 	EventRename      EventKind = "rename"       // The test is now called To.
 	EventForgetRun   EventKind = "forget-run"   // The batches of Run up to Until are left out.
@@ -63,6 +66,12 @@ type Event struct {
 	Reason string
 	// Signatures are those of the failures that were known at a quarantine. Forgetting lists those that quarantines lose.
 	Signatures []string
+
+	// Issue is the number of an issue in the repository's tracker.
+	Issue int
+	// File is the test's source file, and Owners are the users and teams that CODEOWNERS gives it.
+	File   string
+	Owners []string
 
 	// To is the new id of a renamed test, and Run is the workflow run that is forgotten.
 	To  TestID

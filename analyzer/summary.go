@@ -48,6 +48,10 @@ type Course struct {
 	// QuarantineAdvised says that it is flaky, surely turns 1% of batches red, and is not quarantined.
 	QuarantineAdvised bool
 	Quarantined       bool
+	// File and Owners are those of its newest [EventOwners]. Issue is that of its newest [EventIssue], or 0.
+	File   string
+	Owners []string
+	Issue  int
 }
 
 // A ConditionTally is a test's counted trials under one set of conditions.
@@ -151,6 +155,15 @@ func (h *testHistory) course(counted observations, fix *Fix) *Course {
 		RedCommits:  redCommits,
 		Quarantined: h.quarantineOf(h.id) != nil,
 	}
+	for _, e := range h.events[h.id] {
+		if e.Kind == EventOwners {
+			c.File = e.File
+			c.Owners = e.Owners
+		}
+		if e.Kind == EventIssue {
+			c.Issue = e.Issue
+		}
+	}
 	for _, b := range h.breakages {
 		if h.inWindow(b.lastBatch) {
 			c.Breakages = append(c.Breakages, b.Breakage)
@@ -198,6 +211,7 @@ func (s Summary) clone() Summary {
 	course.Fix = clonePointer(course.Fix)
 	course.Latest = clonePointer(course.Latest)
 	course.OnlyUnder = clonePointer(course.OnlyUnder)
+	course.Owners = slices.Clone(course.Owners)
 	course.FailedJobs = slices.Clone(course.FailedJobs)
 	course.Breakages = slices.Clone(course.Breakages)
 	for i := range course.Breakages {

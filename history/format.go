@@ -145,6 +145,9 @@ type eventLine struct {
 	Reason       string             `json:"reason,omitempty"`
 	Signatures   []string           `json:"sigs,omitempty"`
 	Edits        []editLine         `json:"edits,omitempty"`
+	Issue        int                `json:"issue,omitempty"`
+	File         string             `json:"file,omitempty"`
+	Owners       []string           `json:"owners,omitempty"`
 	To           idLine             `json:"to,omitzero"`
 	Run          string             `json:"run,omitempty"`
 	Until        time.Time          `json:"until,omitzero"`
@@ -186,6 +189,9 @@ func eventLineOf(e analyzer.Event) eventLine {
 		Reason:       e.Reason,
 		Signatures:   e.Signatures,
 		Edits:        edits,
+		Issue:        e.Issue,
+		File:         e.File,
+		Owners:       e.Owners,
 		To:           idLine(e.To),
 		Run:          e.Run,
 		Until:        e.Until.UTC(),
@@ -219,6 +225,9 @@ func (l eventLine) event() analyzer.Event {
 		Reason:       l.Reason,
 		Signatures:   l.Signatures,
 		Edits:        edits,
+		Issue:        l.Issue,
+		File:         l.File,
+		Owners:       l.Owners,
 		To:           analyzer.TestID(l.To),
 		Run:          l.Run,
 		Until:        l.Until,

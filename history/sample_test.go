@@ -139,6 +139,8 @@ func sampleEvents() []analyzer.Event {
 		},
 		{ID: "11", Time: october, Kind: analyzer.EventClaim, Test: flush, PR: 15},
 		{ID: "12", Time: october, Kind: analyzer.EventBar, Test: flush, PR: 15, Confidence: 0.99, MaxRate: 0.01},
+		{ID: "13", Time: october, Kind: analyzer.EventOwners, Test: flush, File: "queue_test.go", Owners: []string{"@acme/queue"}},
+		{ID: "14", Time: october, Kind: analyzer.EventIssue, Test: flush, Issue: 16},
 	}
 }
 
