@@ -38,6 +38,11 @@ func (d *Document) Append(other Document) {
 	d.Add(other.blocks...)
 }
 
+// Blocks returns the document's blocks, for a writer of another form.
+func (d Document) Blocks() []Block {
+	return d.blocks
+}
+
 // Empty reports whether the document has no blocks.
 func (d Document) Empty() bool {
 	return len(d.blocks) == 0

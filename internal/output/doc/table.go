@@ -9,11 +9,21 @@ import (
 type Cell struct {
 	Markdown string
 	Text     string
+	// Value is what the HTML report sorts the cell by. A cell without one sorts by its text.
+	Value *float64
+	// Tests are the whole ids of the tests that the cell stands for, by which the HTML report's search finds its row.
+	Tests []string
 }
 
 // Plain makes a cell that reads the same in both forms. Other people's text in it must already be a code span.
 func Plain(text string) Cell {
 	return Cell{Markdown: text, Text: text}
+}
+
+// SortedBy returns the cell with the value that its text shows, such as a rate or a date's Unix time.
+func (c Cell) SortedBy(value float64) Cell {
+	c.Value = &value
+	return c
 }
 
 // A Table has a header, and rows of as many cells.

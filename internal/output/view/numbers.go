@@ -54,7 +54,7 @@ func CountAndRate(f analyzer.Fraction) string {
 
 // FractionCells returns a fraction's count, rate and interval, for three columns of a table.
 func FractionCells(f analyzer.Fraction) []doc.Cell {
-	return []doc.Cell{doc.Plain(Count(f)), doc.Plain(Rate(f)), doc.Plain(Interval(f))}
+	return []doc.Cell{RateCell(Count(f), f), RateCell(Rate(f), f), doc.Plain(Interval(f)).SortedBy(f.Low)}
 }
 
 // IntervalHeader names the interval, as in "95% Wilson interval".

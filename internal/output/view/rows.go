@@ -50,7 +50,7 @@ func TestCell(id analyzer.TestID, page string) doc.Cell {
 	if strings.HasPrefix(strings.TrimSpace(text), "::") {
 		text = words.Code(text)
 	}
-	return doc.Cell{Markdown: markdown, Text: text}
+	return doc.Cell{Markdown: markdown, Text: text, Tests: []string{id.String()}}
 }
 
 // linked makes label a link to address, unless that is empty.

@@ -14,6 +14,8 @@ import (
 type Site struct {
 	URL           string // URL is the repository's, such as https://github.com/owner/name.
 	HistoryBranch string
+	// Name is what a page that is read away from GitHub calls the repository: owner/name, or else its folder's name.
+	Name string
 	// Home is the URL of flakeodds' own repository, where a reader may not have the program.
 	Home string
 }
