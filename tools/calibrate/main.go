@@ -21,7 +21,15 @@ func main() {
 	only := flag.String("only", "independent,onset,repositories,worse,bisect,remedies,reruns,builds", "the tables to print")
 	data := flag.String("reruns", "", "folder with issre20_isolation_sequences.csv and issre20_suite_sequences.csv")
 	builds := flag.String("builds", "", "folder with ozone_ci_jobs.csv and ozone_ci_failures.csv")
+	out := flag.String("pages", "", "print nothing, and write the pages of the Ozone and OpenShift data in -builds to this folder")
 	flag.Parse()
+
+	if *out != "" {
+		if err := writePages(*builds, *out); err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
 
 	if strings.Contains(*only, "independent") {
 		printIndependent(*runs)
