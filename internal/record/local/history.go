@@ -13,7 +13,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/flakeodds/flakeodds/analyzer"
@@ -86,7 +85,7 @@ func Open(ctx context.Context, r Request) (*History, error) {
 		Store:      store,
 		Name:       fmt.Sprintf("branch %s of %s", r.Branch, repo.name),
 		InCheckout: repo.isCheckout,
-		Site:       view.Site{URL: webAddress(repo.address, r.Server), HistoryBranch: r.Branch},
+		Site:       siteOf(ctx, r, repo),
 		Branches:   branchFacts(ctx, co, r, repo, store),
 		checkout:   co,
 		token:      r.Token,
@@ -107,8 +106,6 @@ func (h *History) Job(options analyzer.Options) record.Job {
 type repository struct {
 	// path is the path or URL that git is given.
 	path string
-	// address is the remote's address, from which links are made. For the checkout itself, it is origin's.
-	address string
 	// name says in a message which repository this is.
 	name string
 
@@ -127,14 +124,13 @@ func findRepository(ctx context.Context, co *checkout.Checkout, r Request) (repo
 	if r.OrOrigin && origin != "" && !co.HasRef(ctx, "refs/heads/"+r.Branch) {
 		return namedRepository(ctx, co, "origin"), nil
 	}
-	return repository{path: co.GitDir, address: origin, name: "this repository", isCheckout: true}, nil
+	return repository{path: co.GitDir, name: "this repository", isCheckout: true}, nil
 }
 
 // namedRepository takes a name as one of the checkout's remotes, or else as a path or URL.
 func namedRepository(ctx context.Context, co *checkout.Checkout, name string) repository {
 	remote := co.RemoteURL(ctx, name)
-	address := cmp.Or(remote, name)
-	repo := repository{path: address, address: address, name: gitcmd.WithoutCredentials(name), isOrigin: name == "origin"}
+	repo := repository{path: cmp.Or(remote, name), name: gitcmd.WithoutCredentials(name), isOrigin: name == "origin"}
 
 	// Git reads a remote's relative path from the top of the work tree.
 	if remote != "" && !filepath.IsAbs(remote) {
@@ -173,23 +169,4 @@ func branchFacts(ctx context.Context, co *checkout.Checkout, r Request, repo rep
 func isFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
-}
-
-// gitHubRemote matches a remote on a host that is named like GitHub. It captures the host and owner/name.
-var gitHubRemote = regexp.MustCompile(
-	`^(?:https://|ssh://git@|git@)((?:[\w-]+\.)*(?:github|ghe)[\w.-]*)[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/?$`)
-
-// webAddress returns the page of a repository on GitHub, or "" if the remote is elsewhere.
-func webAddress(remote, server string) string {
-	if strings.HasPrefix(remote, server+"/") {
-		return strings.TrimSuffix(strings.TrimSuffix(remote, "/"), ".git")
-	}
-	if strings.HasPrefix(remote, "https://") {
-		remote = gitcmd.WithoutCredentials(remote)
-	}
-	match := gitHubRemote.FindStringSubmatch(remote)
-	if match == nil {
-		return ""
-	}
-	return "https://" + match[1] + "/" + match[2]
 }

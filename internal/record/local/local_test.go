@@ -116,18 +116,3 @@ func TestEntries(t *testing.T) {
 		t.Errorf("with no branch checked out, the error is %v", err)
 	}
 }
-
-func TestWebAddress(t *testing.T) {
-	for remote, want := range map[string]string{
-		"git@github.com:acme/queue.git":           "https://github.com/acme/queue",
-		"https://me:secret@github.com/acme/queue": "https://github.com/acme/queue",
-		"ssh://git@acme.ghe.com/acme/queue":       "https://acme.ghe.com/acme/queue",
-		"https://git.example.com/acme/queue.git/": "https://git.example.com/acme/queue",
-		"https://example.org/acme/queue":          "",
-		"../server.git":                           "",
-	} {
-		if got := webAddress(remote, "https://git.example.com"); got != want {
-			t.Errorf("webAddress(%q) = %q, want %q", remote, got, want)
-		}
-	}
-}

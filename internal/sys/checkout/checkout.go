@@ -107,6 +107,17 @@ func (c *Checkout) RemoteURL(ctx context.Context, name string) string {
 	return c.ask(ctx, "config", "--get", "remote."+name+".url")
 }
 
+// RemoteOf returns the name of the remote that a branch follows, or else of the only remote, or else "origin".
+func (c *Checkout) RemoteOf(ctx context.Context, branch string) string {
+	if followed := c.ask(ctx, "config", "--get", "branch."+branch+".remote"); followed != "" {
+		return followed
+	}
+	if remotes := strings.Fields(c.ask(ctx, "remote")); len(remotes) == 1 {
+		return remotes[0]
+	}
+	return "origin"
+}
+
 // Env returns git's environment with the checkout's own transport settings
 // added, so that another repository reaches its remotes as it does.
 func (c *Checkout) Env(ctx context.Context) []string {
