@@ -63,6 +63,7 @@ func (p publisher) layOut(j decide.Judgement, analysis *analyzer.Analysis, histo
 	if history != nil {
 		links = history.Context()
 	}
+	shown, folded := j.Brief()
 	return comment.Comment{
 		VerdictContext: view.VerdictContext{
 			Context:    links,
@@ -71,7 +72,8 @@ func (p publisher) layOut(j decide.Judgement, analysis *analyzer.Analysis, histo
 			Unread:     len(p.notes.Problems),
 		},
 		Commit:    j.Commit,
-		Verdicts:  j.Verdicts,
+		Verdicts:  shown,
+		Folded:    folded,
 		Unknown:   j.Unknown,
 		Gaps:      gapsOf(j),
 		Review:    j.Review,

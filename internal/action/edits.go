@@ -40,6 +40,7 @@ type claimRecorder struct {
 
 // note is called again whenever another job has written to the history first.
 func (r *claimRecorder) note(ctx context.Context, ledger *analyzer.Ledger, options analyzer.Options) {
+	r.noteLateClaims(ledger, options)
 	r.noteClosed(ctx, ledger)
 	r.noteRenamed(ctx, ledger)
 	if r.run.Code == record.DefaultCode {

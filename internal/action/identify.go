@@ -233,7 +233,8 @@ func (s *step) readClaims(ctx context.Context, pull api.Pull, notes *notes) (api
 		notes.warnIncomplete(err)
 	}
 
-	parsed := claims.Parse(append([]string{pull.Body}, messages...)...)
+	texts := append([]string{pull.Body}, messages...)
+	parsed := claims.Parse(texts...)
 	return pull, &claims.Declared{
 		PR:       pull.Number,
 		Head:     pull.Head.Commit,
@@ -242,6 +243,7 @@ func (s *step) readClaims(ctx context.Context, pull api.Pull, notes *notes) (api
 		Written:  parsed.Written,
 		Possible: parsed.Possible,
 		Doubts:   parsed.Doubts,
+		Issues:   claims.ClosedIssues(s.site.URL, texts...),
 		Input:    s.inputs.claims,
 		Job:      s.Getenv("GITHUB_WORKFLOW") + "/" + s.Getenv("GITHUB_JOB") + "/" + s.inputs.stepConditions().String(),
 		Complete: err == nil,

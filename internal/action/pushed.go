@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/flakeodds/flakeodds/analyzer"
 	"github.com/flakeodds/flakeodds/internal/github/api"
@@ -26,7 +25,7 @@ func (r *claimRecorder) notePushed(ctx context.Context, ledger *analyzer.Ledger,
 	}
 	r.withdrawUndone(ctx, ledger)
 
-	found, warnings := r.event.Commits.Claims(sync.OnceValue(func() *analyzer.Analysis { return analyzer.New(ledger, options) }))
+	found, warnings := r.event.Commits.Claims(r.site.URL, ledger, options)
 	for _, warning := range warnings {
 		r.pushErrs = append(r.pushErrs, errors.New(warning+"; to claim a pushed fix, run `flakeodds claim TEST --commit "+words.Commit(head)+"`"))
 	}
@@ -47,7 +46,7 @@ func (r *claimRecorder) notePushedClaim(ctx context.Context, ledger *analyzer.Le
 	head := r.run.Labels.Commit
 	claim := analyzer.Claim{
 		Test: pushed.Test, Head: head, Merge: head, MergeTime: cmp.Or(r.run.Labels.CommitTime, r.Now),
-		Via: claims.ViaPush, Confidence: options.Confidence, MaxRate: options.MaxRate,
+		Via: pushed.Via, Confidence: options.Confidence, MaxRate: options.MaxRate,
 	}
 	// The push is read as a pull request would be that was merged as its newest commit.
 	if err := r.noteEdits(ctx, ledger, claim, api.Pull{Base: api.Ref{Commit: r.event.Before}, Merge: head}); err != nil {

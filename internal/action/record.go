@@ -136,7 +136,7 @@ func markRetried(batches []reports.Batch) {
 func (s *step) write(ctx context.Context, store *history.Store, run identity, job record.Job, notes *notes) recording {
 	recorder := &claimRecorder{step: s, diffs: newDiffReader(s.api), run: run}
 	if run.Code == record.DefaultCode {
-		recorder.closed = s.findClosedPulls(ctx, store, run.options.DefaultBranch, notes)
+		recorder.closed = s.findClosedPulls(ctx, store, run, notes)
 	}
 	job.Note = func(ledger *analyzer.Ledger, options analyzer.Options) { recorder.note(ctx, ledger, options) }
 

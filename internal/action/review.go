@@ -29,7 +29,8 @@ func (p publisher) keepReviewComments(ctx context.Context, d draft) error {
 		}
 	}
 
-	for _, verdict := range d.Verdicts[:min(len(d.Verdicts), maxReviewComments)] {
+	verdicts, _ := d.Brief()
+	for _, verdict := range verdicts[:min(len(verdicts), maxReviewComments)] {
 		spot := spotInDiff(verdict.Test, latestFailure(p.facts.Report, verdict.Test.TestID), patches)
 		spot.Commit = d.Commit
 		body := commentBody{

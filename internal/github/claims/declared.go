@@ -10,15 +10,16 @@ import (
 
 // These say where a claim was made. They are stored in its event, as [analyzer.Claim.Via].
 const (
-	viaText  = "text"
-	viaTitle = "title"
+	viaText = "text"
+	// viaImplied is for a title and for an issue's number. The first release takes any other value for an explicit claim.
+	viaImplied = "title"
 	// viaInput is followed by the job, since only that job can see the claim or withdraw it.
 	viaInput = "input:"
 )
 
 // Explicit reports whether the author spelled a claim out. One that was only
-// read from a title gets a verdict, but must never fail a step.
-func Explicit(claim analyzer.Claim) bool { return claim.Via != viaTitle }
+// read from a title or an issue's number gets a verdict, but must never fail a step.
+func Explicit(claim analyzer.Claim) bool { return claim.Via != viaImplied }
 
 // Declared is what one job can see of a pull request's claims, before the names are looked up.
 type Declared struct {
@@ -30,6 +31,8 @@ type Declared struct {
 	// Written, Possible and Doubts are what [Parse] found in the description and the commit messages.
 	Written, Possible []string
 	Doubts            []Doubt
+	// Issues is what [ClosedIssues] found there.
+	Issues []int
 	// Input holds the names in the job's `claims` input.
 	Input []string
 	// Job tells this job from the others that may have such an input.
@@ -45,7 +48,7 @@ func (d Declared) Any() bool { return len(d.Written)+len(d.Input) > 0 }
 // Resolve returns all the pull request's claims, and an error for each name that fits
 // no single test. The claims include those that are on record from other jobs' inputs.
 func (d Declared) Resolve(analysis *analyzer.Analysis, ledger *analyzer.Ledger) ([]analyzer.Claim, []*analyzer.NameError) {
-	claims, unknown := d.lookUp(analysis)
+	claims, unknown := d.lookUp(analysis, ledger)
 	for _, recorded := range ledger.Claims() {
 		if recorded.PR == d.PR && !includes(claims, recorded.Test) {
 			claims = append(claims, recorded)
@@ -61,7 +64,7 @@ func (d Declared) Update(ledger *analyzer.Ledger, options analyzer.Options) {
 		return
 	}
 	analysis := analyzer.New(ledger, options)
-	claims, _ := d.lookUp(analysis)
+	claims, _ := d.lookUp(analysis, ledger)
 	for _, claim := range claims {
 		claim.Confidence = analysis.Options().Confidence
 		claim.MaxRate = analysis.Options().MaxRate
@@ -81,9 +84,9 @@ func (d Declared) wouldSee(claim analyzer.Claim) bool {
 	return claim.PR == d.PR && d.Complete && !anotherJobs
 }
 
-// lookUp returns the claims that this job can see. The title comes last, so
-// that a test which is also spelled out has an explicit claim.
-func (d Declared) lookUp(analysis *analyzer.Analysis) (claims []analyzer.Claim, unknown []*analyzer.NameError) {
+// lookUp returns the claims that this job can see. The title and the issues come last,
+// so that a test which is also spelled out has an explicit claim.
+func (d Declared) lookUp(analysis *analyzer.Analysis, ledger *analyzer.Ledger) (claims []analyzer.Claim, unknown []*analyzer.NameError) {
 	add := func(test analyzer.TestID, via string) {
 		if !includes(claims, test) {
 			claims = append(claims, analyzer.Claim{Test: test, PR: d.PR, Head: d.Head, Via: via})
@@ -112,7 +115,12 @@ func (d Declared) lookUp(analysis *analyzer.Analysis) (claims []analyzer.Claim, 
 		}
 	}
 	if test, ok := claimedByTitle(analysis, d.Title); ok {
-		add(test, viaTitle)
+		add(test, viaImplied)
+	}
+	for _, test := range testsOfIssues(ledger, d.Issues) {
+		if len(claims) < maxClaims {
+			add(test, viaImplied)
+		}
 	}
 	return claims, unknown
 }

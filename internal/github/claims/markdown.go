@@ -28,7 +28,8 @@ var (
 	lineEnds    = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "")
 )
 
-func readLines(markdown string) []line {
+// parseMarkdown finds a text's code and comments.
+func parseMarkdown(markdown string) (lineReader, ast.Node) {
 	source := []byte(lineEnds.Replace(markdown))
 	r := lineReader{source: source, visible: bytes.Clone(source), code: map[int]line{}}
 	root := goldmark.DefaultParser().Parse(text.NewReader(source))
@@ -38,7 +39,11 @@ func readLines(markdown string) []line {
 		}
 		return ast.WalkContinue, nil
 	})
+	return r, root
+}
 
+func readLines(markdown string) []line {
+	r, _ := parseMarkdown(markdown)
 	var lines []line
 	end := 0
 	for typed := range strings.Lines(string(r.visible)) {
@@ -50,6 +55,30 @@ func readLines(markdown string) []line {
 		lines = append(lines, l)
 	}
 	return lines
+}
+
+// prose returns what an author says in their own words. It has a NUL for each byte of code, of a quote and of a comment.
+func prose(markdown string) string {
+	r, root := parseMarkdown(markdown)
+	hide := func(part text.Segment) { clear(r.visible[part.Start:part.Stop]) }
+	_ = ast.Walk(root, func(node ast.Node, entering bool) (ast.WalkStatus, error) { // The function returns no error.
+		if words, isText := node.(*ast.Text); isText && node.Parent().Kind() == ast.KindCodeSpan {
+			hide(words.Segment)
+		}
+		if entering && node.Type() == ast.TypeBlock {
+			for _, part := range node.Lines().Sliced(0, node.Lines().Len()) {
+				if r.code[part.Stop].isCode || isInQuote(node) {
+					hide(part)
+				}
+			}
+		}
+		return ast.WalkContinue, nil
+	})
+	return string(r.visible)
+}
+
+func isInQuote(node ast.Node) bool {
+	return node != nil && (node.Kind() == ast.KindBlockquote || isInQuote(node.Parent()))
 }
 
 type lineReader struct {

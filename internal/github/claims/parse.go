@@ -2,8 +2,8 @@
 // keeps the history's record of them up to date. It makes no API call.
 //
 // [Parse] reads the Fixes-flake lines of a description or a commit message. A
-// [Declared] holds those names, the `claims` input and the title, and looks them up
-// among the tests on record. Its Update turns what is new or gone into events.
+// [Declared] holds those names, the `claims` input, the title and the [ClosedIssues], and
+// looks them up among the tests on record. Its Update turns what is new or gone into events.
 // Once a pull request is closed, [NoteClosed] records whether its claims were merged.
 package claims
 

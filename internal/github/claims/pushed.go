@@ -4,12 +4,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/flakeodds/flakeodds/analyzer"
 )
 
-// ViaPush marks a claim that was in the message of a commit which was pushed to the default branch.
-const ViaPush = "push"
+// viaPush marks a claim that was in the message of a commit which was pushed to the default branch.
+const viaPush = "push"
 
 // A PushedCommit is one commit of a push event.
 type PushedCommit struct {
@@ -24,12 +25,18 @@ type Push []PushedCommit
 type PushedClaim struct {
 	Test   analyzer.TestID
 	Commit string
+	// Via is for [analyzer.Claim.Via].
+	Via string
 }
 
 var (
 	revertSubject  = regexp.MustCompile(`(?i)^\W*revert\b`)
 	revertedCommit = regexp.MustCompile(`(?i)\bThis reverts commit ([0-9a-f]{7,64})`)
 )
+
+func isRevert(message string) bool {
+	return revertSubject.MatchString(message) || revertedCommit.MatchString(message)
+}
 
 // Has reports whether the push brought a commit.
 func (p Push) Has(commit string) bool {
@@ -50,19 +57,24 @@ func (p Push) Reverts(commit string) bool {
 
 // Claims returns the newest commit that claims each test, and a sentence for each line that names no test or is in doubt.
 // A revert claims nothing, since it may quote the message of the fix that it takes away.
-func (p Push) Claims(analyze func() *analyzer.Analysis) (found []PushedClaim, warnings []string) {
+func (p Push) Claims(repositoryURL string, ledger *analyzer.Ledger, options analyzer.Options) (found []PushedClaim, warnings []string) {
+	analyze := sync.OnceValue(func() *analyzer.Analysis { return analyzer.New(ledger, options) })
 	for _, c := range slices.Backward(p) {
 		parsed := Parse(c.Message)
-		saysNothing := len(parsed.Written)+len(parsed.Possible)+len(parsed.Doubts) == 0
-		if saysNothing || revertSubject.MatchString(c.Message) || revertedCommit.MatchString(c.Message) || p.Reverts(c.ID) {
+		issues := ClosedIssues(repositoryURL, c.Message)
+		saysNothing := len(parsed.Written)+len(parsed.Possible)+len(parsed.Doubts)+len(testsOfIssues(ledger, issues)) == 0
+		if saysNothing || isRevert(c.Message) || p.Reverts(c.ID) {
 			continue
 		}
 
-		declared := Declared{Written: parsed.Written, Possible: parsed.Possible, Doubts: parsed.Doubts}
-		claims, unknown := declared.lookUp(analyze())
+		declared := Declared{Written: parsed.Written, Possible: parsed.Possible, Doubts: parsed.Doubts, Issues: issues}
+		claims, unknown := declared.lookUp(analyze(), ledger)
 		for _, claim := range claims {
+			if Explicit(claim) {
+				claim.Via = viaPush
+			}
 			if !slices.ContainsFunc(found, func(other PushedClaim) bool { return other.Test == claim.Test }) {
-				found = append(found, PushedClaim{Test: claim.Test, Commit: c.ID})
+				found = append(found, PushedClaim{Test: claim.Test, Commit: c.ID, Via: claim.Via})
 			}
 		}
 		for _, err := range unknown {

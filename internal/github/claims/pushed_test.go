@@ -11,7 +11,7 @@ func TestWhichPushedCommitsClaim(t *testing.T) {
 	const line = "Wait\n\nFixes-flake: TestFlush"
 	var ledger analyzer.Ledger
 	ledger.Number(&analyzer.Test{TestID: analyzer.TestID{Name: "TestFlush"}})
-	analyze := func() *analyzer.Analysis { return analyzer.New(&ledger, analyzer.Options{}) }
+	ledger.Events = []analyzer.Event{{Kind: analyzer.EventIssue, Test: analyzer.TestID{Name: "TestFlush"}, Issue: 7}}
 
 	for name, c := range map[string]struct {
 		push Push
@@ -20,9 +20,10 @@ func TestWhichPushedCommitsClaim(t *testing.T) {
 		"the newest of two":         {Push{{"a", line}, {"b", line}, {"c", "Tidy"}}, []string{"b"}},
 		"a revert that quotes it":   {Push{{"a", "revert: " + line}}, nil},
 		"one that the push reverts": {Push{{"abcdef012", line}, {"b", "Undo\n\nThis reverts commit abcdef0."}}, nil},
+		"its issue":                 {Push{{"a", "Wait\n\nFixes #7"}, {"b", "Fixes #8"}}, []string{"a"}},
 		"a title alone":             {Push{{"a", "Fix flaky TestFlush"}}, nil},
 	} {
-		found, _ := c.push.Claims(analyze)
+		found, _ := c.push.Claims(ourURL, &ledger, analyzer.Options{})
 		var got []string
 		for _, claim := range found {
 			got = append(got, claim.Commit)

@@ -2,6 +2,8 @@ package comment
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/flakeodds/flakeodds/analyzer"
 	"github.com/flakeodds/flakeodds/internal/output/doc"
@@ -16,6 +18,7 @@ func (c Comment) claims(maxItems int) doc.Document {
 		d.Append(c.Verdict(v, shown))
 	}
 	d.Say(leftOut(len(c.Verdicts)-maxItems, "more claim"))
+	d.Say(foldedClaims(c.Folded))
 
 	for _, unknown := range first(c.Unknown, maxItems) {
 		d.Append(unknownClaim(unknown))
@@ -26,6 +29,23 @@ func (c Comment) claims(maxItems int) doc.Document {
 	d.Append(c.Gaps.unreadSettings(maxItems))
 	d.Append(c.Gaps.doubts(maxItems))
 	return d
+}
+
+// foldedClaims counts verdicts by their outcome, or says nothing if there are none.
+func foldedClaims(verdicts []analyzer.Verdict) string {
+	if len(verdicts) == 0 {
+		return ""
+	}
+	counts := map[analyzer.Outcome]int{}
+	for _, v := range verdicts {
+		counts[v.Outcome]++
+	}
+	var parts []string
+	for _, outcome := range slices.SortedFunc(maps.Keys(counts), analyzer.Outcome.Compare) {
+		parts = append(parts, words.Number(counts[outcome])+" "+words.Code(string(outcome)))
+	}
+	const sentence = "The fix is also claimed for %s: %s. The `json-file` output has each verdict."
+	return fmt.Sprintf(sentence, words.Count(len(verdicts), "more test"), words.List(parts, "and", len(parts)))
 }
 
 // Gaps holds what kept claims from being judged, other than their names.

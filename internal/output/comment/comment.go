@@ -18,6 +18,8 @@ type Comment struct {
 	view.VerdictContext
 	Commit   string
 	Verdicts []analyzer.Verdict
+	// Folded holds further verdicts, which are only counted.
+	Folded []analyzer.Verdict
 	// Unknown holds the claims that name no test, or more than one.
 	Unknown []*analyzer.NameError
 	Gaps    Gaps
