@@ -40,11 +40,7 @@ func (s *step) withCheckout(ctx context.Context, facts record.RunFacts, batches 
 // checkedOut returns the HEAD of the checkout that holds the reports, or else of the
 // workspace. The commit is empty if neither is a checkout of this project.
 func (s *step) checkedOut(ctx context.Context, batches []reports.Batch) record.Commit {
-	dirs := []string{s.workspace}
-	if len(batches) > 0 && batches[0].Dir != "" {
-		dirs = []string{s.inWorkspace(batches[0].Dir), s.workspace}
-	}
-	for _, dir := range dirs {
+	for _, dir := range s.checkoutDirs(batches) {
 		workspace := checkout.OpenWorkspace(ctx, dir, s.Env)
 		if id := workspace.Head(ctx); id != "" && !s.isOtherProject(workspace.Origin(ctx)) {
 			committed, parents := workspace.Commit(ctx, id)
@@ -52,6 +48,14 @@ func (s *step) checkedOut(ctx context.Context, batches []reports.Batch) record.C
 		}
 	}
 	return record.Commit{}
+}
+
+// checkoutDirs returns the folders that may be in the job's checkout: that of the reports, and then the workspace.
+func (s *step) checkoutDirs(batches []reports.Batch) []string {
+	if len(batches) > 0 && batches[0].Dir != "" {
+		return []string{s.inWorkspace(batches[0].Dir), s.workspace}
+	}
+	return []string{s.workspace}
 }
 
 // isOtherProject reports whether an address is that of another repository on the

@@ -65,7 +65,7 @@ func (s *step) record(ctx context.Context, store *history.Store, run identity, r
 
 	var recorded recording
 	if store != nil {
-		recorded = s.write(ctx, store, run, job, notes)
+		recorded = s.write(ctx, store, run, job.With(s.ownersRemark(ctx, run, read.own)), notes)
 	}
 	if recorded.Analysis == nil {
 		recorded.Result = record.WithoutHistory(job)

@@ -24,8 +24,10 @@ type Job struct {
 	Correct func(*analyzer.Ledger, analyzer.Options) ([]analyzer.Event, error)
 	// Note, if set, may add events before conclusions are drawn. It runs again after a lost race.
 	Note func(*analyzer.Ledger, analyzer.Options)
-	Site view.Site
-	Text TextPolicy
+	// Remarks are asked in turn, and each sees the events of those before it.
+	Remarks []Remark
+	Site    view.Site
+	Text    TextPolicy
 	// KeepMonths is how many months stay at the tip of the branch. Zero keeps them all.
 	KeepMonths int
 	// Incomplete says that older runs are still to come, or that the bar is not known, so no conclusion is stored yet.
@@ -35,6 +37,8 @@ type Job struct {
 
 	// clockInDoubt says that Options.Now may be far ahead, so that every test would look steady.
 	clockInDoubt bool
+	// added is how many batches of the entries were new.
+	added int
 }
 
 // A Result says what a job recorded, and what the history then holds.
@@ -66,10 +70,14 @@ func Run(ctx context.Context, store *history.Store, job Job) (Result, error) {
 		}
 		return files
 	}
+	begin := func(r history.Receipt) {
+		job.clockInDoubt = !r.LeaptFrom.IsZero()
+		job.added = r.Batches
+	}
 	update := history.Update{
 		Entries:    job.Entries,
 		Reach:      job.Options.Since,
-		Begin:      func(r history.Receipt) { job.clockInDoubt = !r.LeaptFrom.IsZero() },
+		Begin:      begin,
 		Finish:     finish,
 		Time:       job.Options.Now,
 		DropBefore: job.firstMonthKept(),
@@ -143,6 +151,9 @@ func (job Job) analyze(ledger *analyzer.Ledger) *analyzer.Analysis {
 	}
 	if job.AutoQuarantine && !job.clockInDoubt {
 		add(analysis.Advice())
+	}
+	for _, remark := range job.Remarks {
+		add(remark(Draft{Ledger: ledger, Analysis: analysis, Added: job.added}))
 	}
 	return analysis
 }

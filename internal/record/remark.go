@@ -1,0 +1,25 @@
+package record
+
+import (
+	"slices"
+
+	"github.com/flakeodds/flakeodds/analyzer"
+)
+
+// A Remark returns events to store with a job, once its conclusions are drawn. It is asked again after a lost race,
+// so only the job whose push arrives stores its answer.
+type Remark func(Draft) []analyzer.Event
+
+// With returns a copy of the job that has further remarks.
+func (job Job) With(remarks ...Remark) Job {
+	job.Remarks = slices.Concat(job.Remarks, remarks)
+	return job
+}
+
+// A Draft is the history as it will be if the job's push arrives.
+type Draft struct {
+	Ledger   *analyzer.Ledger
+	Analysis *analyzer.Analysis
+	// Added is how many of the ledger's last batches the job adds.
+	Added int
+}
