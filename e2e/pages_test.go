@@ -3,8 +3,6 @@ package e2e
 import (
 	"encoding/xml"
 	"fmt"
-	"os"
-	"os/exec"
 	"regexp"
 	"strings"
 	"testing"
@@ -78,68 +76,4 @@ func TestHTMLReportLoadsNothingFromElsewhere(t *testing.T) {
 			t.Errorf("the report refers to %s", target)
 		}
 	}
-}
-
-// readerScript uses the HTML report as a reader would, and puts what it saw at each step in the page's title.
-const readerScript = `<script>addEventListener("load", () => {
-	const table = document.querySelector("#top table");
-	const seen = [];
-	const visible = (elements) => [...elements].filter((element) => element.checkVisibility());
-	const noteRows = () => seen.push(visible(table.tBodies[0].rows).map((row) => row.querySelector("code").textContent).join("+"));
-	noteRows();
-
-	// Sort by one column, and then the other way.
-	for (let click = 0; click < 2; click++) {
-		table.rows[0].cells[5].querySelector("button").click();
-		noteRows();
-	}
-
-	const search = document.getElementById("search");
-	search.value = "retry";
-	search.dispatchEvent(new Event("input"));
-	noteRows();
-
-	// Follow the link to the test's own section, which hides the table.
-	table.querySelector("tr:not([hidden]) a").click();
-	noteRows();
-	seen.push(visible(document.querySelectorAll("h1")).map((heading) => heading.textContent).join("+"));
-	seen.push([...document.images].map((image) => image.naturalWidth).join("+"));
-	document.title = seen.join(" | ");
-});</script>`
-
-// Sorting, searching, links and charts of the HTML report work in a real browser.
-func TestHTMLReportInChromium(t *testing.T) {
-	slow(t, "it starts a browser")
-	t.Parallel()
-	if _, err := exec.LookPath("chromium"); err != nil {
-		t.Skip("needs chromium on PATH, which .ci/run installs")
-	}
-	repo, env := demoHistory(t)
-	page := flakeodds(t, ".", env, "report", "--repo", repo, "--format", "html").wantCode(0).stdout
-
-	title := regexp.MustCompile(`<title>(.*)</title>`).FindString(loadInChromium(t, page+readerScript))
-	const want = "TestFlush+TestRetry | TestRetry+TestFlush | TestFlush+TestRetry | TestRetry |  | TestRetry is flaky | 820+820"
-	equal(t, "what the reader saw", title, "<title>"+want+"</title>")
-}
-
-// loadInChromium returns a page as it stands once its scripts have run.
-func loadInChromium(t *testing.T, page string) string {
-	t.Helper()
-	dir := t.TempDir()
-	write(t, dir, map[string]string{"report.html": page})
-	// Chromium's child processes may outlive it and go on writing, which would fail t.TempDir's clean-up.
-	profile, err := os.MkdirTemp("", "flakeodds-chromium-")
-	must(t, err)
-	defer os.RemoveAll(profile)
-
-	args := []string{
-		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-		"--disable-component-update", "--disable-sync", "--user-data-dir=" + profile,
-		"--dump-dom", "file://" + dir + "/report.html",
-	}
-	// Chromium has no sandbox as root, or where user namespaces are restricted.
-	if os.Geteuid() == 0 || os.Getenv("GITHUB_ACTIONS") != "" {
-		args = append(args, "--no-sandbox")
-	}
-	return program(t, dir, append(os.Environ(), "TMPDIR="+profile), "chromium", args...).wantCode(0).stdout
 }

@@ -20,7 +20,7 @@ func writePages(data, out string) error {
 		if err != nil {
 			return err
 		}
-		site := view.Site{URL: "https://github.com/example/" + project, HistoryBranch: history.DefaultBranch}
+		site := view.Site{URL: "https://github.com/example/" + project, Name: "example/" + project, HistoryBranch: history.DefaultBranch}
 		drawn := pages.New(analyzer.New(calibrate.LedgerOf(builds), analyzer.Options{}), site)
 		if err := writeHistory(drawn, filepath.Join(out, project)); err != nil {
 			return err

@@ -1,56 +1,89 @@
 package pages
 
 import (
-	"bytes"
 	_ "embed"
 	"encoding/base64"
 	"html/template"
 	"io"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/extension"
-	goldhtml "github.com/yuin/goldmark/renderer/html"
-
 	"github.com/flakeodds/flakeodds/analyzer"
-	"github.com/flakeodds/flakeodds/internal/output/doc"
+	"github.com/flakeodds/flakeodds/internal/output/view"
+	"github.com/flakeodds/flakeodds/internal/output/words"
 )
 
-//go:embed report.html
-var pageTemplate string
+var (
+	//go:embed report.html
+	pageTemplate string
+	//go:embed report.css
+	pageStyle string
+	//go:embed report.js
+	pageScript string
+)
 
-// An htmlSection is one page of the report. The template shows the one that the address names.
-type htmlSection struct {
-	ID   string
-	Body template.HTML
+// maxUnlisted keeps a huge suite's steady tests from making the file too large to mail.
+const maxUnlisted = 20_000
+
+// An htmlReport is all that report.html shows.
+type htmlReport struct {
+	Site   view.Site
+	Style  template.CSS
+	Script template.JS
+	Front  []htmlBlock
+	// Views are the other pages. The report shows the one that the address names.
+	Views []htmlView
+	// Unlisted are the tests that have no row on the front page. A search finds them too, so that it can say "steady".
+	Unlisted []htmlTest
+	// Tests, Window and LeftOut explain a search that finds nothing. LeftOut is empty if every test is searched.
+	Tests, Window, LeftOut string
+}
+
+type htmlView struct {
+	ID     string
+	Blocks []htmlBlock
 }
 
 // HTML writes the front page and every test's page as one file that needs no network.
 func (h *History) HTML(w io.Writer) error {
-	// Raw HTML is allowed because all of it is ours: other people's text is in code spans and blocks.
-	markdown := goldmark.New(goldmark.WithExtensions(extension.Table), goldmark.WithRendererOptions(goldhtml.WithUnsafe()))
-	var sections []htmlSection
-	add := func(id string, d doc.Document) error {
-		var body bytes.Buffer
-		err := markdown.Convert([]byte(d.Markdown()), &body)
-		sections = append(sections, htmlSection{ID: id, Body: template.HTML(body.String())})
-		return err
-	}
-
-	front := frontPage{History: h, pages: h.anchor, chartSource: dataURL}
-	if err := add("top", front.document()); err != nil {
-		return err
-	}
-	for _, s := range h.withPage {
-		if err := add(sectionID(s.Test.TestID), h.testPage(s.Test.TestID, "#top", h.anchor)); err != nil {
-			return err
-		}
-	}
-
 	page, err := template.New("").Parse(pageTemplate)
 	if err != nil {
 		return err
 	}
-	return page.Execute(w, sections)
+	report := htmlReport{
+		Site:   h.site,
+		Style:  template.CSS(pageStyle),
+		Script: template.JS(pageScript),
+		Tests:  words.Count(len(h.report.Tests), "test"),
+		Window: view.Days(h.report.Options.Window),
+	}
+
+	writer := blockWriter{pageOf: map[string]string{}, hasRow: map[string]bool{}}
+	for _, s := range h.withPage {
+		writer.pageOf[s.Test.String()] = h.anchor(s.Test.TestID)
+	}
+	front := frontPage{History: h, pages: h.anchor, chartSource: dataURL}
+	report.Front = writer.blocks(front.document())
+	report.Unlisted = h.unlisted(writer.hasRow)
+	if extra := len(report.Unlisted) - maxUnlisted; extra > 0 {
+		report.Unlisted = report.Unlisted[:maxUnlisted]
+		report.LeftOut = words.Number(extra)
+	}
+
+	for _, s := range h.withPage {
+		id := s.Test.TestID
+		report.Views = append(report.Views, htmlView{ID: sectionID(id), Blocks: writer.blocks(h.testPage(id, "#top", h.anchor))})
+	}
+	return page.Execute(w, report)
+}
+
+// unlisted returns the tests that have no row, with the steady ones last.
+func (h *History) unlisted(hasRow map[string]bool) []htmlTest {
+	tests := []htmlTest{}
+	for _, s := range h.report.Tests {
+		if id := s.Test.String(); !hasRow[id] {
+			tests = append(tests, htmlTest{ID: words.Line(id), Page: h.anchor(s.Test.TestID), Status: s.StatusWord(), Failed: view.Count(s.Fraction)})
+		}
+	}
+	return tests
 }
 
 func sectionID(id analyzer.TestID) string {

@@ -5,6 +5,7 @@ import (
 	"html"
 	"math"
 	"strings"
+	"unicode"
 
 	"github.com/flakeodds/flakeodds/internal/output/words"
 )
@@ -13,7 +14,12 @@ import (
 const (
 	inkColour  = "#768390"
 	dataColour = "#e5534b"
-	chartWidth = 820
+)
+
+// A phone shrinks a chart of this width only a little, so that its text is still about 12 px high.
+const (
+	chartWidth = 420
+	fontSize   = 14
 )
 
 // A canvas is an SVG image that is being drawn.
@@ -24,7 +30,7 @@ type canvas struct {
 func newCanvas(height int) *canvas {
 	c := &canvas{}
 	fmt.Fprintf(c, `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="%[2]d" viewBox="0 0 %[1]d %[2]d"`, chartWidth, height)
-	fmt.Fprintf(c, ` font-family="sans-serif" font-size="12" fill="%s">`+"\n", inkColour)
+	fmt.Fprintf(c, ` font-family="sans-serif" font-size="%d" fill="%s">`+"\n", fontSize, inkColour)
 	return c
 }
 
@@ -32,8 +38,44 @@ func (c *canvas) text(x, y float64, anchor, text string) {
 	fmt.Fprintf(c, `<text x="%.0f" y="%.0f" text-anchor="%s">%s</text>`+"\n", x, y, anchor, html.EscapeString(words.Line(text)))
 }
 
+// label writes other people's text from the left edge. If it would not fit, its letters are squeezed.
+func (c *canvas) label(y float64, text string) {
+	text = words.Line(text)
+	var squeeze string
+	if widthOf(text) > chartWidth {
+		squeeze = fmt.Sprintf(` textLength="%d" lengthAdjust="spacingAndGlyphs"`, chartWidth)
+	}
+	fmt.Fprintf(c, `<text y="%.0f"%s>%s</text>`+"\n", y, squeeze, html.EscapeString(text))
+}
+
+// widthOf estimates a text's width in a broad font, since the reader's font is not known.
+func widthOf(text string) float64 {
+	const firstFullWidth = '\u2e80'
+	var ems float64
+	for _, letter := range text {
+		switch {
+		case letter >= firstFullWidth, strings.ContainsRune("mwMW…@%", letter):
+			ems++
+		case strings.ContainsRune(" fijlrtI.,:;/[]()'-", letter):
+			ems += 0.36
+		case unicode.IsUpper(letter):
+			ems += 0.72
+		default:
+			ems += 0.63
+		}
+	}
+	return ems * fontSize
+}
+
 func (c *canvas) gridLine(x1, y1, x2, y2 float64) {
 	fmt.Fprintf(c, `<path d="M%.0f %.0fL%.0f %.0f" stroke="%s" opacity=".3"/>`+"\n", x1, y1, x2, y2, inkColour)
+}
+
+// dashes draws an upright grid line that has one dash in each row, so that it crosses the bars and not the names.
+func (c *canvas) dashes(x, top, bottom, rowHeight float64) {
+	const length = 18
+	fmt.Fprintf(c, `<path d="M%.0f %.0fV%.0f" stroke="%s" stroke-dasharray="%d %.0f" opacity=".4"/>`+"\n",
+		x, top, bottom, inkColour, length, rowHeight-length)
 }
 
 func (c *canvas) dot(x, y float64) {
