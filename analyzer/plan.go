@@ -6,7 +6,7 @@ import (
 	"github.com/flakeodds/flakeodds/internal/stats"
 )
 
-// retryTarget is the chance of a red build that a retry budget may leave.
+// retryTarget is the chance of a red job that a retry budget may leave.
 const retryTarget = 0.005
 
 // A Plan says what it takes to prove a fix of a flake, and to live with the flake until then.
@@ -20,11 +20,14 @@ type Plan struct {
 	PassesNeeded int
 	// OneFailure says that the history holds a single failure, which gives no rate to beat.
 	OneFailure bool
+	// PassesInferred says that the plan is for a build or a hook. Reports list those only when they fail,
+	// so each other job that ran its tests is taken as a pass. Such passes prove no fix.
+	PassesInferred bool
 	// OutOfReach is as in [Verdict], for a test on record that has failed.
 	OutOfReach bool
 	// TextbookPasses is the number that would do if Rate were exact, and not an estimate.
 	TextbookPasses int
-	// Retries is the least number that keeps the chance of a red build at or below
+	// Retries is the least number that keeps the chance of a red job at or below
 	// RetryTarget, or -1 if none does. RetriesLeave is the chance that they leave.
 	Retries                   int
 	RetriesLeave, RetryTarget float64
@@ -66,8 +69,14 @@ func (a *Analysis) Plan(id TestID) Plan { return a.historyOf(id, nil).plan() }
 
 func (h *testHistory) plan() Plan {
 	counted := h.countedNow()
-	measured := h.fraction(counted.tally())
-	p := Plan{Rate: measured.Rate(), Measured: &measured}
+	var inferred Tally
+	if !h.testInfo().Kind.isTest() {
+		for _, passes := range h.unlistedPasses(counted, h.currentEpisode()) {
+			inferred.Passed += passes
+		}
+	}
+	measured := h.fraction(counted.tally().Plus(inferred))
+	p := Plan{Rate: measured.Rate(), Measured: &measured, PassesInferred: inferred.Passed > 0}
 
 	c := h.compare(h.baselineNow())
 	p.OneFailure = c.evidence.failedOnce != nil
@@ -85,7 +94,7 @@ func (h *testHistory) plan() Plan {
 	if t.retries.Trials() > 0 {
 		p.RetriesFailed = new(h.fraction(t.retries))
 	}
-	firstTryRate := h.fraction(t.first).High
+	firstTryRate := h.fraction(t.first.Plus(inferred)).High
 	p.budgetRetries(firstTryRate, h.retryRate(t, firstTryRate))
 	return p
 }
@@ -111,7 +120,7 @@ func (p *Plan) budgetRetries(firstTryRate, retryRate float64) {
 	p.RetriesLeave = p.Leaves(max(0, p.Retries))
 }
 
-// Leaves returns the chance that the test turns a build red despite so many retries.
+// Leaves returns the chance that the test turns a job red despite so many retries.
 func (p Plan) Leaves(retries int) float64 {
 	return p.firstTryRate * math.Pow(p.retryRate, float64(retries))
 }

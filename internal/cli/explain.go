@@ -28,10 +28,14 @@ its passes: conditions, durations, the commit at which they began, and tests tha
 				return err
 			}
 			x := h.Explain(test)
+			history := pages.New(h.Analysis, h.site)
 			return a.print(result{
-				document: func() doc.Document { return pages.New(h.Analysis, h.site).Context().Explain(x) },
-				json:     func(o *doc.Object) { view.ExplanationJSON(o, x) },
-				notes:    h.notes,
+				document: func() doc.Document { return history.Explain(x) },
+				json: func(o *doc.Object) {
+					view.ExplanationJSON(o, x)
+					view.ProblemsJSON(o, history.ProblemsOf(test))
+				},
+				notes: h.notes,
 			})
 		}),
 	}

@@ -17,7 +17,7 @@ func (a *app) plan() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plan [COUNT]",
 		Short: "Give the passes needed to prove a fix, and a retry budget",
-		Long: `Give the passes in a row that justify "fixed", and the retries that keep builds green.
+		Long: `Give the passes in a row that justify "fixed", and the retries that keep jobs green.
 
 Give a rate if you know it exactly. Give a count of failed trials, such as 24/200,
 if you measured it: a measured rate may really be lower, and needs more passes.`,

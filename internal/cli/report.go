@@ -33,12 +33,13 @@ Without --repo it reads this repository's history branch if there is one, and el
 				json: func(o *doc.Object) {
 					view.ReportJSON(o, h.Report())
 					view.OverviewJSON(o, h.Overview())
+					view.ProblemsJSON(o, history.Problems())
 				},
 				html:  history.HTML,
 				notes: h.notes,
 			})
 		}),
 	}
-	cmd.Flags().BoolVar(&all, "all", false, "list every test, however many are steady")
+	cmd.Flags().BoolVar(&all, "all", false, "give every test a row of its own")
 	return cmd
 }

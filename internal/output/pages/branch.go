@@ -9,6 +9,10 @@ import (
 	"time"
 
 	"github.com/flakeodds/flakeodds/analyzer"
+	"github.com/flakeodds/flakeodds/internal/incident"
+	"github.com/flakeodds/flakeodds/internal/output/doc"
+	"github.com/flakeodds/flakeodds/internal/output/view"
+	"github.com/flakeodds/flakeodds/internal/output/words"
 )
 
 // A Page is a file of the history branch.
@@ -25,22 +29,26 @@ const maxEagerPages = 20
 
 // Pages lists the branch's files.
 //
-// In a history with many flaky tests, the README is redrawn daily and when a status or
-// an event changes. The charts are redrawn daily, and a test's page weekly and when its status changes.
+// In a history with many flaky tests, the README is redrawn daily and when a status or an event changes, and the charts daily.
+// A page must never lag its row. So the few pages whose rows count passes are redrawn with the README. The other rows
+// show only what failures and events change, and their pages are redrawn when that changes, and weekly.
 func (h *History) Pages() []Page {
+	readme := h.readmeStamp()
+	countsPasses := h.rowsThatCountPasses()
 	var pages []Page
-	var states []string
-	for _, s := range h.withPage {
-		state := fmt.Sprintf("%q %s %t", s.Test, s.StatusWord(), s.Course.Quarantined)
-		states = append(states, state)
-		pages = append(pages, h.testFile(s.Test.TestID, stamp(state+h.testPeriod(s))))
+	for i, s := range h.withPage {
+		period := h.testPeriod(s)
+		if countsPasses[i] {
+			period = readme
+		}
+		pages = append(pages, h.testFile(s.Test.TestID, stamp(h.news(h.subjects[i])+period)))
 	}
-	slices.Sort(states)
+	pages = append(pages, h.signposts(maxTestPages-len(pages))...)
 
 	flaky := h.report.Count(analyzer.StatusFlaky)
 	pages = append(pages, Page{
 		Path:  "README.md",
-		Stamp: stamp(fmt.Sprint(h.period(), states, h.report.Events)),
+		Stamp: readme,
 		Draw:  h.drawReadme,
 	}, Page{
 		Path:  "badge.svg",
@@ -51,6 +59,65 @@ func (h *History) Pages() []Page {
 		pages = append(pages, Page{Path: c.path, Stamp: stamp(h.period()), Draw: func() []byte { return []byte(c.draw()) }})
 	}
 	return pages
+}
+
+func (h *History) readmeStamp() string {
+	var states []string
+	for _, p := range h.subjects[:len(h.withPage)] {
+		states = append(states, state(p))
+	}
+	slices.Sort(states)
+	return stamp(fmt.Sprint(h.period(), states, h.report.Events))
+}
+
+// state returns a text that changes when a subject moves to another table or page.
+func state(p incident.Problem) string {
+	text := string(p.Urgency)
+	for _, s := range p.Tests {
+		text += fmt.Sprintf(" %q %s %t", s.Test, s.StatusWord(), s.Course.Quarantined)
+	}
+	return text
+}
+
+// news returns a text that changes with all that a subject's rows say, apart from its passes.
+func (h *History) news(p incident.Problem) string {
+	text := fmt.Sprintln(state(p), len(p.Jobs), p.RedJobs, h.site.LastFailureCell(p).Markdown, view.ProblemRemark(p), h.site.OwnersAndIssues(p))
+	if fix := p.Lead().Course.Fix; fix != nil {
+		text += fmt.Sprintln(fix.Time.Unix(), fix.Before)
+	}
+	// A test that is put in quarantine again has a new date and reason, which only the count of events shows here.
+	if p.Lead().Course.Quarantined {
+		text += fmt.Sprint(h.report.Events)
+	}
+	return text
+}
+
+// rowsThatCountPasses returns the places of the subjects for which the README gives a fraction.
+func (h *History) rowsThatCountPasses() map[int]bool {
+	places := map[int]bool{}
+	for i, p := range h.subjects {
+		if isPressingFlake(p) && len(places) < maxUnfoldedFlakes {
+			places[i] = true
+		}
+	}
+	for _, s := range h.stopped(h.isRecentFix) {
+		places[h.subjectOf[s.Test.TestID]] = true
+	}
+	return places
+}
+
+// signposts keeps old links working. At the path of each other test of an incident, it puts a line that leads to the incident's page.
+func (h *History) signposts(limit int) []Page {
+	var pages []Page
+	for _, p := range h.subjects[:len(h.withPage)] {
+		target := strings.TrimPrefix(pathOf(p.Lead().Test.TestID), testsFolder)
+		for _, s := range p.Tests[1:] {
+			var d doc.Document
+			d.Say(fmt.Sprintf("%s fails together with other tests. See [the incident's page](%s).", words.Code(s.Test.String()), target))
+			pages = append(pages, Page{Path: pathOf(s.Test.TestID), Stamp: stamp(target), Draw: func() []byte { return []byte(d.Markdown()) }})
+		}
+	}
+	return pages[:min(len(pages), limit)]
 }
 
 func (h *History) drawReadme() []byte {

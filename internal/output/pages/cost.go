@@ -2,24 +2,16 @@ package pages
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/flakeodds/flakeodds/analyzer"
+	"github.com/flakeodds/flakeodds/internal/incident"
 	"github.com/flakeodds/flakeodds/internal/output/doc"
 	"github.com/flakeodds/flakeodds/internal/output/view"
 	"github.com/flakeodds/flakeodds/internal/output/words"
 )
 
-// Report shows the history at a terminal: what flakes cost, each test's fraction, and the advice.
-func (h *History) Report(all bool) doc.Document {
-	d := h.cost()
-	d.Append(view.ReportBody(h.report, true, all))
-	if len(h.overview().Flakes) > 0 {
-		d.Append(h.advice())
-	}
-	return d
-}
-
-// cost says what flakes cost, and whether that is getting worse.
+// cost says how much there is to act on, what flakes cost, and whether that is getting worse.
 func (h *History) cost() doc.Document {
 	options := h.report.Options
 	where := words.Code(options.DefaultBranch)
@@ -28,15 +20,14 @@ func (h *History) cost() doc.Document {
 	}
 
 	var d doc.Document
+	d.Add(h.standing())
 	if red := h.overview().Red; red.Trials > 0 {
 		d.Add(doc.Paragraph{
 			Lead: fmt.Sprintf("Flakes turned %s of commits red", view.Rate(red)),
-			Body: fmt.Sprintf("on %s: %s, with a %s of %s. %s",
+			Body: fmt.Sprintf("on %s, after the suite's own retries, if any: %s, with a %s of %s. %s",
 				where, view.Count(red), view.IntervalHeader(options.Confidence), view.Interval(red), h.trend()),
 		})
 	}
-	now := options.Now.Format(view.DateLayout + ", 15:04 UTC")
-	d.Say(fmt.Sprintf("%s, in the %s up to %s.", view.StatusCounts(h.report), view.Days(options.Window), now))
 	return d
 }
 
@@ -57,11 +48,12 @@ func (h *History) trend() string {
 
 // advice says what quarantine and retries would do.
 func (h *History) advice() doc.Document {
+	isAdvised := func(s analyzer.Summary) bool { return s.Course.QuarantineAdvised }
 	var advised []string
-	for _, flake := range h.overview().Flakes {
-		if flake.Summary.Course.QuarantineAdvised {
-			advised = append(advised, words.Code(words.Clip(flake.Summary.Test.Name, 40)))
-		}
+	tests := 0
+	for _, p := range h.problemsWhere(func(p incident.Problem) bool { return slices.ContainsFunc(p.Tests, isAdvised) }) {
+		advised = append(advised, p.Name.Markdown)
+		tests += len(p.Tests)
 	}
 	var chances []string
 	for retries, chance := range h.overview().RedWithRetries {
@@ -72,13 +64,14 @@ func (h *History) advice() doc.Document {
 	if len(advised) > 0 {
 		d.Add(doc.Paragraph{
 			Lead: "Quarantine",
-			Body: "is advised for " + words.List(advised, "and", 2) + ", as each surely turns 1% of its jobs red: " +
-				"`flakeodds quarantine add TEST --reason …`, or set `auto-quarantine`.",
+			Body: "is advised for " + words.List(advised, "and", 2) + ", as " + words.Choose(tests, "it", "each") +
+				" surely turns at least 1% of its jobs red: `flakeodds quarantine add TEST --reason …`, or set `auto-quarantine`.",
 		})
 	}
 	d.Add(doc.Paragraph{
 		Lead: "Retries:",
-		Body: "the chance that these flakes turn a build red is " + words.List(chances, "and", len(chances)) + ".",
+		Body: "these flakes would turn this share of commits red: " + words.List(chances, "and", len(chances)) +
+			". That is instead of the suite's own retries, not on top of them.",
 	})
 	return d
 }

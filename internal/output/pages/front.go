@@ -3,7 +3,6 @@ package pages
 import (
 	"fmt"
 
-	"github.com/flakeodds/flakeodds/analyzer"
 	"github.com/flakeodds/flakeodds/internal/output/doc"
 	"github.com/flakeodds/flakeodds/internal/output/view"
 	"github.com/flakeodds/flakeodds/internal/output/words"
@@ -14,44 +13,116 @@ type frontPage struct {
 	*History
 	pages       view.Linker
 	chartSource func(chart) string
-	// fold says that long tables are folded and long names are cut. The HTML keeps all of them, for searching.
+	// fold says that the page is the README, whose folded tables are cut short and have no fractions.
+	// The HTML keeps every row, for searching.
 	fold bool
 }
 
 const (
+	// maxUnfoldedRows is how many rows all the tables together may have outside the folds.
+	maxUnfoldedRows = 25
+	// maxUnfoldedFlakes leaves a few of those rows for each of the other tables.
+	maxUnfoldedFlakes = 13
+	// screenRows is how many tests a chart shows.
 	screenRows = 10
-	// GitHub cuts a README at 500 KiB, so what is folded away has limits too.
-	maxRows         = 300
-	maxFlakesBytes  = 120 << 10
-	maxSectionBytes = 50 << 10
+	// GitHub cuts a README at 500 KiB, so each of the eleven folds has limits too.
+	maxFoldedRows  = 300
+	maxFoldedBytes = 40 << 10
 )
+
+// A section is a table under a heading, of which so many rows stand before its fold.
+type section struct {
+	title string
+	table doc.Table
+	shown int
+}
 
 func (f frontPage) document() doc.Document {
 	overview := f.overview()
+	flakes := f.problemsWhere(isPressingFlake)
+	top := flakes[:min(len(flakes), maxUnfoldedFlakes)]
+	broken := &section{title: "Broken tests", table: f.problemTable(f.problemsWhere(isPressingBreak), false)}
+	claims := &section{title: "Open claims", table: f.claimTable()}
+	quarantine := &section{title: "Quarantine", table: f.quarantineTable()}
+	fixes := &section{title: "Recent fixes", table: f.recentFixTable()}
+	dealRows(maxUnfoldedRows-len(top), broken, claims, quarantine, fixes)
+
 	var d doc.Document
 	d.Add(doc.Heading{Level: 1, Title: "Flaky tests"})
 	d.Append(f.cost())
+	d.Append(f.section(broken))
+	if len(flakes) > 0 {
+		d.Add(doc.Heading{Level: 2, Title: "What hurts most"}, f.problemTable(top, true))
+		d.Append(f.folded(words.Count(len(flakes)-len(top), "more problem"), f.problemTable(flakes[len(top):], !f.fold)))
+		d.Add(doc.Paragraph{Small: true, Body: f.key()})
+	}
+	if len(overview.Flakes) > 0 {
+		d.Append(f.advice())
+	}
+	d.Append(f.section(claims))
+	d.Append(f.section(quarantine))
+	d.Append(f.section(fixes))
+	d.Append(f.background())
+	d.Append(f.figures())
+	return d
+}
+
+// key explains the columns of the flakes' table.
+func (f frontPage) key() string {
+	options := f.report.Options
+	return fmt.Sprintf("A trial is one execution of a test on %s. A failed trial turns its job red, unless a retry passes. "+
+		"The range below the rate is its %s, in which the true rate probably lies.",
+		words.Code(options.DefaultBranch), view.IntervalHeader(options.Confidence))
+}
+
+// dealRows gives the sections a row each in turn, until the rows are used up.
+func dealRows(rows int, sections ...*section) {
+	for range rows {
+		for _, s := range sections {
+			if rows > 0 && s.shown < len(s.table.Rows) {
+				s.shown++
+				rows--
+			}
+		}
+	}
+}
+
+// background folds away what needs nobody's time now.
+func (f frontPage) background() doc.Document {
+	var folds doc.Document
+	for _, kind := range f.setAside() {
+		problems := f.problemsWhere(kind.has)
+		folds.Append(f.folded(words.Count(len(problems), "problem")+" that "+kind.why, f.problemTable(problems, !f.fold)))
+	}
+	quiet := f.stoppedTable("Quiet since", f.isRecentlyQuiet)
+	folds.Append(f.folded(words.Count(len(quiet.Rows), "test")+" that went quiet, with no proven fix", quiet))
+	mass := f.massFailureTable()
+	folds.Append(f.folded(words.Count(len(mass.Rows), "mass failure")+", in which most tests failed at once", mass))
+
+	var d doc.Document
+	if !folds.Empty() {
+		d.Add(doc.Heading{Level: 2, Title: "Set aside"})
+		d.Append(folds)
+	}
+	return d
+}
+
+// figures shows the charts and the totals.
+func (f frontPage) figures() doc.Document {
+	overview := f.overview()
+	var d doc.Document
+	d.Add(doc.Heading{Level: 2, Title: "Figures"})
+	d.Say(f.statusCounts())
 	if len(overview.Periods) > 1 {
 		d.Add(f.image(f.redCommitsChart()))
 	}
 	if len(overview.Flakes) > 0 {
-		d.Add(doc.Heading{Level: 2, Title: "What hurts most"})
-		d.Append(f.advice())
-		d.Append(f.folded(f.flakeTable(), "flaky test", maxFlakesBytes))
 		d.Add(f.image(f.worstTestsChart()))
-		d.Say(view.IntervalMeaning, `"Passes needed" is how many in a row would prove a fix.`)
 	}
+	recurrences := f.stoppedTable("Stopped on", isRecurrence)
+	d.Append(f.folded("Recurrences: "+words.Count(len(recurrences.Rows), "test")+" that stopped failing, and failed again", recurrences))
+	d.Append(f.folded("Lifecycle: how long flakes take to see and to fix", lifecycleTable(overview, f.report.Options.Confidence)))
 
-	d.Append(f.section("Broken tests", f.statusTable(analyzer.StatusBroken)))
-	d.Append(f.section("Open claims", f.claimTable()))
-	d.Append(f.section("Quarantine", view.QuarantineTable(overview.Quarantine, f.pages)))
-	d.Append(f.section("Recent fixes", f.fixTable("Fixed on", f.isRecentFix)))
-	d.Append(f.section("Quiet: stopped failing, with no proven fix", f.fixTable("Quiet since", f.isRecentlyQuiet)))
-	d.Append(f.section("Recurrences", f.fixTable("Stopped on", isRecurrence)))
-	d.Append(f.section("Mass failures", f.massFailureTable()))
-	d.Append(f.section("Suspects: failed, but not yet seen to flake", f.statusTable(analyzer.StatusSuspect)))
-
-	d.Add(doc.Heading{Level: 2, Title: "Lifecycle"}, lifecycleTable(overview, f.report.Options.Confidence))
 	totals := view.Totals(f.report.Totals, f.report.Batches)
 	d.Add(doc.Paragraph{Small: true, Body: totals + " flakeodds writes this branch; do not merge or edit it."})
 	return d
@@ -61,39 +132,39 @@ func (f frontPage) image(c chart) doc.Paragraph {
 	return doc.Paragraph{Body: fmt.Sprintf("![%s](%s)", c.title, f.chartSource(c))}
 }
 
-// section shows a table under a heading, or nothing if the table has no rows.
-func (f frontPage) section(title string, table doc.Table) doc.Document {
+// section shows a table under its heading, or nothing if the table has no rows.
+func (f frontPage) section(s *section) doc.Document {
 	var d doc.Document
-	if len(table.Rows) > 0 {
-		d.Add(doc.Heading{Level: 2, Title: title})
-		d.Append(f.folded(table, "row", maxSectionBytes))
+	if len(s.table.Rows) == 0 {
+		return d
 	}
+	shown, hidden := s.table, s.table
+	shown.Rows = s.table.Rows[:s.shown]
+	hidden.Rows = s.table.Rows[s.shown:]
+	d.Add(doc.Heading{Level: 2, Title: s.title}, shown)
+	d.Append(f.folded(words.Count(len(hidden.Rows), "more row"), hidden))
 	return d
 }
 
-// folded shows a screenful of a table, and folds at most maxBytes of the rest away.
-func (f frontPage) folded(table doc.Table, noun string, maxBytes int) doc.Document {
+// folded puts a table behind a summary. It returns nothing if the table has no rows.
+func (f frontPage) folded(summary string, table doc.Table) doc.Document {
 	var d doc.Document
 	total := len(table.Rows)
-	// A fold that hid one or two rows would take as much room as they do.
-	if !f.fold || total <= screenRows+2 {
-		d.Add(table)
+	if total == 0 {
 		return d
 	}
-
-	shown := table
-	shown.Rows = table.Rows[:screenRows]
-	hidden := table
-	hidden.Rows = table.Rows[screenRows:min(total, maxRows)]
-	for len(hidden.Markdown()) > maxBytes {
-		hidden.Rows = hidden.Rows[:len(hidden.Rows)*3/4]
+	if f.fold {
+		table.Rows = table.Rows[:min(total, maxFoldedRows)]
+		for len(table.Markdown()) > maxFoldedBytes {
+			table.Rows = table.Rows[:len(table.Rows)*3/4]
+		}
 	}
 
 	var body doc.Document
-	body.Add(hidden)
-	if more := total - screenRows - len(hidden.Rows); more > 0 {
+	body.Add(table)
+	if more := total - len(table.Rows); more > 0 {
 		body.Say(fmt.Sprintf("`flakeodds report --format html` lists the other %s too.", words.Number(more)))
 	}
-	d.Add(shown, doc.Details{Summary: words.Count(total-screenRows, "more "+noun), Body: body})
+	d.Add(doc.Details{Summary: summary, Body: body})
 	return d
 }

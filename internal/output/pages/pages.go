@@ -6,10 +6,12 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/flakeodds/flakeodds/analyzer"
+	"github.com/flakeodds/flakeodds/internal/incident"
 	"github.com/flakeodds/flakeodds/internal/output/doc"
 	"github.com/flakeodds/flakeodds/internal/output/view"
 )
@@ -24,6 +26,13 @@ type History struct {
 	report   analyzer.Report
 	// overview is worked out at its first use, because it is costly and often not needed.
 	overview func() analyzer.Overview
+	// subjects are the problems and the other tests that deserve a page, those that matter most first.
+	subjects []incident.Problem
+	// names holds the subjects' names, and is worked out at its first use.
+	names func() []view.Name
+	// subjectOf gives the place among the subjects of each of their tests.
+	subjectOf map[analyzer.TestID]int
+	// withPage holds the test that stands for each subject with a page. Such a page is named after that test.
 	withPage []analyzer.Summary
 	hasPage  map[analyzer.TestID]bool
 }
@@ -31,24 +40,67 @@ type History struct {
 // New prepares the pages of an analysis. Nothing is drawn until it is asked for.
 func New(a *analyzer.Analysis, site view.Site) *History {
 	h := &History{
-		site:     site,
-		analysis: a,
-		report:   a.Report(),
-		overview: sync.OnceValue(a.Overview),
-		hasPage:  map[analyzer.TestID]bool{},
+		site:      site,
+		analysis:  a,
+		report:    a.Report(),
+		overview:  sync.OnceValue(a.Overview),
+		subjectOf: map[analyzer.TestID]int{},
+		hasPage:   map[analyzer.TestID]bool{},
 	}
-	for _, s := range h.notSteady() {
-		worthAPage := s.Status != analyzer.StatusSuspect || s.Course.Quarantined
-		if worthAPage && len(h.withPage) < maxTestPages {
-			h.withPage = append(h.withPage, s)
-			h.hasPage[s.Test.TestID] = true
+	h.subjects = subjectsOf(h.report)
+	h.names = sync.OnceValue(func() []view.Name { return view.ProblemNames(h.subjects, view.NameLetters) })
+	for i, p := range h.subjects {
+		for _, s := range p.Tests {
+			h.subjectOf[s.Test.TestID] = i
+		}
+		if i < maxTestPages {
+			h.withPage = append(h.withPage, p.Lead())
+			h.hasPage[p.Lead().Test.TestID] = true
 		}
 	}
 	return h
 }
 
-func (h *History) notSteady() []analyzer.Summary {
-	return view.WithoutParents(view.NotSteady(h.report.Tests))
+// subjectsOf lists the problems that need attention, then the other problems, and then the tests that have stopped failing.
+// A steady test is among those only if an issue or the quarantine leads to its page.
+func subjectsOf(report analyzer.Report) []incident.Problem {
+	problems := incident.Find(report)
+	pressing := slices.DeleteFunc(slices.Clone(problems), func(p incident.Problem) bool { return !isPressing(p) })
+	subjects := append(pressing, slices.DeleteFunc(problems, isPressing)...)
+	for i := range report.Tests {
+		s := &report.Tests[i]
+		if s.Course == nil || s.Kind == analyzer.KindParent {
+			continue
+		}
+		isLinked := s.Course.Issue != 0 || s.Course.Quarantined
+		if s.Status == analyzer.StatusFixed || s.Status == analyzer.StatusSteady && isLinked {
+			subjects = append(subjects, alone(*s))
+		}
+	}
+	return subjects
+}
+
+// alone makes a subject of a test that is no problem.
+func alone(s analyzer.Summary) incident.Problem {
+	return incident.Problem{Tests: []analyzer.Summary{s}}
+}
+
+// subject returns what a test is shown as: its incident if it has one, and else itself.
+func (h *History) subject(s analyzer.Summary) view.Named {
+	if i, ok := h.subjectOf[s.Test.TestID]; ok {
+		return view.Named{Problem: h.subjects[i], Name: h.names()[i]}
+	}
+	return view.Named{Problem: alone(s), Name: view.ProblemName(alone(s), view.NameLetters)}
+}
+
+// toIncidents makes links to any test of an incident lead to the incident's page.
+func (h *History) toIncidents(pages view.Linker) view.Linker {
+	return func(id analyzer.TestID) string {
+		if i, ok := h.subjectOf[id]; ok {
+			id = h.subjects[i].Lead().Test.TestID
+		}
+		return pages.URL(id)
+	}
 }
 
 // Context returns what other views need in order to link to these pages on GitHub.
@@ -57,12 +109,23 @@ func (h *History) Context() view.Context {
 }
 
 func (h *History) contextWith(pages view.Linker) view.Context {
-	return view.Context{Site: h.site, Options: h.report.Options, Pages: pages}
+	return view.Context{Site: h.site, Options: h.report.Options, Pages: h.toIncidents(pages)}
 }
 
-// testPage draws one test's page. The front page is at home.
+// Explain gives the account of one test, as `explain` prints it.
+func (h *History) Explain(x analyzer.Explanation) doc.Document {
+	return h.Context().Explain(h.subject(x.Summary), x)
+}
+
+// testPage draws the page of a test, or of the incident for which it stands. The front page is at home.
 func (h *History) testPage(id analyzer.TestID, home string, pages view.Linker) doc.Document {
-	d := h.contextWith(pages).Explain(h.analysis.Explain(id))
+	x := h.analysis.Explain(id)
+	subject := h.subject(x.Summary)
+	draw := h.contextWith(pages).Explain
+	if subject.IsIncident() {
+		draw = h.contextWith(pages).Incident
+	}
+	d := draw(subject, x)
 	today := h.report.Options.Now.Format(view.DateLayout)
 	d.Add(doc.Paragraph{Small: true, Body: fmt.Sprintf("As of %s. [All flaky tests](%s).", today, home)})
 	return d
@@ -79,12 +142,16 @@ func slug(id analyzer.TestID) string {
 
 const testsFolder = "tests/"
 
+func pathOf(id analyzer.TestID) string {
+	return testsFolder + slug(id) + ".md"
+}
+
 // pagePath returns the path of a test's page on the branch, or "" if it has none.
 func (h *History) pagePath(id analyzer.TestID) string {
 	if !h.hasPage[id] {
 		return ""
 	}
-	return testsFolder + slug(id) + ".md"
+	return pathOf(id)
 }
 
 // pageURL returns the address of a test's page on GitHub, or "" if it has none.

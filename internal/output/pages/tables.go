@@ -10,29 +10,14 @@ import (
 	"github.com/flakeodds/flakeodds/internal/output/words"
 )
 
+// testCell shows one test, which may be among those of an incident, with a link to the page that it is on.
 func (f frontPage) testCell(id analyzer.TestID) doc.Cell {
-	return view.TestCell(id, f.pages.URL(id))
-}
-
-func (f frontPage) flakeTable() doc.Table {
-	interval := view.IntervalHeader(f.report.Options.Confidence)
-	table := doc.Table{
-		Header:   []string{"Test", "Red builds", "Failed", "Rate", interval, "Passes needed", "Why, and what to do"},
-		NameLast: true,
+	test := alone(analyzer.Summary{Test: &analyzer.Test{TestID: id}})
+	name := view.ProblemName(test, view.NameLetters)
+	if i, ok := f.subjectOf[id]; ok && !f.subjects[i].IsIncident() {
+		name = f.names()[i]
 	}
-	for _, flake := range f.overview().Flakes {
-		s := flake.Summary
-		table.AddRow(
-			view.TestCell(f.shortened(s.Test.TestID), f.pages.URL(s.Test.TestID)),
-			doc.Plain(words.Number(s.Course.RedCommits)),
-			doc.Plain(view.Count(s.Fraction)),
-			doc.Plain(view.Rate(s.Fraction)),
-			doc.Plain(view.Interval(s.Fraction)),
-			cellIf(flake.Plan.PassesNeeded > 0, words.Number(flake.Plan.PassesNeeded)),
-			doc.Plain(whyAndWhat(flake)),
-		)
-	}
-	return table
+	return view.ProblemCell(view.Named{Problem: test, Name: name}, f.toIncidents(f.pages).URL(id), "")
 }
 
 // cellIf returns a cell of the value if there is one, and a dash otherwise.
@@ -43,32 +28,13 @@ func cellIf(known bool, value string) doc.Cell {
 	return doc.Plain(value)
 }
 
-// shortened cuts a name so that its row of the README takes two lines at most.
-func (f frontPage) shortened(id analyzer.TestID) analyzer.TestID {
-	// A class that equals the name is not shown, and would be if the name were cut.
-	if f.fold && id.Class != id.Name {
-		id.Name = words.Clip(id.Name, 76)
+func (f frontPage) quarantineTable() doc.Table {
+	all := f.overview().Quarantine
+	table := view.QuarantineTable(all, nil)
+	for i, q := range all {
+		table.Rows[i][0] = f.testCell(q.Test)
 	}
-	return id
-}
-
-func whyAndWhat(flake analyzer.Flake) string {
-	var cause, advice string
-	if flake.Hint.Cause != analyzer.CauseUnknown {
-		cause = "perhaps " + view.CauseName(flake.Hint.Cause)
-	}
-	if flake.Plan.OneFailure {
-		advice = "reproduce it before you claim a fix"
-	}
-	if flake.Summary.Course.QuarantineAdvised {
-		advice = "quarantine it"
-	}
-	return words.JoinSome([]string{cause, view.Remark(flake.Summary), advice}, "; ")
-}
-
-func (f frontPage) statusTable(status analyzer.Status) doc.Table {
-	tests := slices.DeleteFunc(f.notSteady(), func(s analyzer.Summary) bool { return s.Status != status })
-	return view.SummaryTable(tests, f.report.Options.Confidence, f.pages)
+	return table
 }
 
 func (f frontPage) claimTable() doc.Table {
@@ -82,8 +48,8 @@ func (f frontPage) claimTable() doc.Table {
 			f.testCell(v.Test.TestID),
 			doc.Plain(claim),
 			doc.Plain(string(v.Outcome)),
-			doc.Plain(view.CountAndRate(v.Before)),
-			doc.Plain(view.Count(v.After)),
+			view.RateCell(view.CountAndRate(v.Before), v.Before),
+			view.RateCell(view.Count(v.After), v.After),
 			cellIf(v.Outcome == analyzer.Unproven, words.Number(v.PassesMissing)),
 		)
 	}
@@ -94,40 +60,49 @@ func isRecurrence(c *analyzer.Course) bool {
 	return c.Recurrence
 }
 
-func (f frontPage) isRecentFix(c *analyzer.Course) bool {
-	return f.stoppedRecently(c) && !c.Fix.WentQuiet()
+func (h *History) isRecentFix(c *analyzer.Course) bool {
+	return h.stoppedRecently(c) && !c.Fix.WentQuiet()
 }
 
-func (f frontPage) isRecentlyQuiet(c *analyzer.Course) bool {
-	return f.stoppedRecently(c) && c.Fix.WentQuiet()
+func (h *History) isRecentlyQuiet(c *analyzer.Course) bool {
+	return h.stoppedRecently(c) && c.Fix.WentQuiet()
 }
 
-func (f frontPage) stoppedRecently(c *analyzer.Course) bool {
-	return !c.Recurrence && f.report.Options.Now.Sub(c.Fix.Time) < f.report.Options.Window
+func (h *History) stoppedRecently(c *analyzer.Course) bool {
+	return !c.Recurrence && h.report.Options.Now.Sub(c.Fix.Time) < h.report.Options.Window
 }
 
-// fixTable lists the tests that have had a fix or gone quiet, and that wanted accepts, the newest first.
-func (f frontPage) fixTable(dateHeader string, wanted func(*analyzer.Course) bool) doc.Table {
+// stopped returns the tests that have had a fix or gone quiet, and that wanted accepts, the newest first.
+func (h *History) stopped(wanted func(*analyzer.Course) bool) []analyzer.Summary {
 	var fixed []analyzer.Summary
-	for _, s := range f.withPage {
-		if s.Course.Fix != nil && wanted(s.Course) {
-			fixed = append(fixed, s)
+	for _, p := range h.subjects {
+		for _, s := range p.Tests {
+			if s.Course.Fix != nil && wanted(s.Course) {
+				fixed = append(fixed, s)
+			}
 		}
 	}
 	slices.SortStableFunc(fixed, func(x, y analyzer.Summary) int {
 		return y.Course.Fix.Time.Compare(x.Course.Fix.Time)
 	})
+	return fixed
+}
 
-	table := doc.Table{Header: []string{"Test", dateHeader, "By", "Failed before", "Failed since"}}
-	for _, s := range fixed {
+func (f frontPage) stoppedTable(dateHeader string, wanted func(*analyzer.Course) bool) doc.Table {
+	table := doc.Table{Header: []string{"Test", dateHeader, "By", "Failed before"}}
+	for _, s := range f.stopped(wanted) {
 		fix := s.Course.Fix
-		table.AddRow(
-			f.testCell(s.Test.TestID),
-			doc.Plain(fix.Time.Format(view.DateLayout)),
-			doc.Plain(f.site.FixedBy(fix)),
-			doc.Plain(view.TallyCount(fix.Before)),
-			doc.Plain(view.Count(s.Fraction)),
-		)
+		before := analyzer.Fraction{Failed: fix.Before.Failed, Trials: fix.Before.Trials()}
+		table.AddRow(f.testCell(s.Test.TestID), view.DateCell(fix.Time), doc.Plain(f.site.FixedBy(fix)), view.RateCell(view.Count(before), before))
+	}
+	return table
+}
+
+func (f frontPage) recentFixTable() doc.Table {
+	table := f.stoppedTable("Fixed on", f.isRecentFix)
+	table.Header = append(table.Header, "Failed since")
+	for i, s := range f.stopped(f.isRecentFix) {
+		table.Rows[i] = append(table.Rows[i], view.RateCell(view.Count(s.Fraction), s.Fraction))
 	}
 	return table
 }
@@ -136,7 +111,7 @@ func (f frontPage) massFailureTable() doc.Table {
 	table := doc.Table{Header: []string{"Date", "Where", "Tests that failed"}}
 	for _, mass := range slices.Backward(f.report.MassFailures) {
 		table.AddRow(
-			doc.Plain(mass.Labels.Time.Format(view.DateLayout)),
+			view.DateCell(mass.Labels.Time),
 			doc.Plain(f.site.RunLink(mass.Labels)),
 			doc.Plain(fmt.Sprintf("%d/%d", mass.Failed, mass.Tests)),
 		)
@@ -153,7 +128,7 @@ func lifecycleTable(o analyzer.Overview, confidence float64) doc.Table {
 
 	table := doc.Table{Header: []string{"Figure", "Value"}}
 	table.AddRow(doc.Plain("Tests that are flaky"), cellIf(l.Tests > 0, flaky))
-	table.AddRow(doc.Plain("Builds that they turned red"), cellIf(o.Red.Trials > 0, view.CountAndRate(o.Red)))
+	table.AddRow(doc.Plain("Commits that they turned red"), cellIf(o.Red.Trials > 0, view.CountAndRate(o.Red)))
 	table.AddRow(doc.Plain("Trials to see a flake, "+words.Round(confidence)+" of the time"), cellIf(l.TrialsToSee > 0, toSee))
 	table.AddRow(doc.Plain("Time from first failure to a fix, or to going quiet"), cellIf(l.Fixes > 0, toFix))
 	table.AddRow(doc.Plain("Merged claims of a fix"), cellIf(l.Held+l.Failed+l.Waiting > 0, claims))

@@ -35,7 +35,7 @@ func (c Context) Clues(x analyzer.Explanation) doc.List {
 		}
 	}
 	for _, companion := range x.Companions {
-		clues = append(clues, c.companionClue(companion))
+		clues = append(clues, c.companionClue(companion, x.Summary.Test))
 	}
 	return clues
 }
@@ -61,8 +61,10 @@ func durationClue(d analyzer.Durations) string {
 	}
 }
 
-func (c Context) companionClue(companion analyzer.Companion) string {
-	name := linked(words.Code(companion.Test.Name), c.Pages.URL(companion.Test.TestID))
+func (c Context) companionClue(companion analyzer.Companion, explained *analyzer.Test) string {
+	// The explained test's name shows which part of a long name tells the two apart.
+	short := ShortNames([]string{companion.Test.Name, explained.Name}, NameLetters)[0]
+	name := linked(words.Code(short), c.Pages.URL(companion.Test.TestID))
 	return fmt.Sprintf("Together with %s: %d of that test's %s are in the same jobs.",
 		name, companion.Together, words.Count(companion.Together+companion.Alone, "failure"))
 }

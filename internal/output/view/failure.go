@@ -21,13 +21,27 @@ func FailureText(f analyzer.Failure, limit int) doc.Verbatim {
 	return doc.Verbatim(words.Clip(words.JoinSome([]string{f.Message, f.Stack}, "\n"), limit))
 }
 
-// failureGroups shows an example of each of a test's commonest failures.
+// newestGroup returns the place of the group that holds the newest failure. There must be a group.
+func newestGroup(groups []analyzer.FailureGroup) int {
+	newest := 0
+	for i, group := range groups {
+		if group.Sightings[0].Labels.Time.After(groups[newest].Sightings[0].Labels.Time) {
+			newest = i
+		}
+	}
+	return newest
+}
+
+// failureGroups shows an example of a test's newest failure, and then of each of its commonest ones.
 func (c Context) failureGroups(groups []analyzer.FailureGroup) doc.Document {
 	const maxGroups, maxBytes = 4, 1000
 	var d doc.Document
 	if len(groups) == 0 {
 		return d
 	}
+	newest := newestGroup(groups)
+	groups = slices.Concat(groups[newest:newest+1], groups[:newest], groups[newest+1:])
+
 	d.Add(doc.Heading{Level: 2, Title: "Failures"})
 	for _, group := range groups[:min(len(groups), maxGroups)] {
 		last := group.Sightings[0].Labels.Time.Format(DateLayout)

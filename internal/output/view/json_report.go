@@ -109,6 +109,10 @@ type courseJSON struct {
 	RedCommits  int            `json:"red_commits"`
 	Quarantined bool           `json:"quarantined,omitempty"`
 	Advised     bool           `json:"quarantine_advised,omitempty"`
+
+	LastFailure *analyzer.Labels `json:"last_failure,omitempty"`
+	Owners      []string         `json:"owners,omitempty"`
+	Issue       int              `json:"issue,omitempty"`
 }
 
 type breakageJSON struct {
@@ -135,6 +139,12 @@ func courseOf(c *analyzer.Course) *courseJSON {
 		RedCommits:  c.RedCommits,
 		Quarantined: c.Quarantined,
 		Advised:     c.QuarantineAdvised,
+		Owners:      c.Owners,
+		Issue:       c.Issue,
+	}
+	// Reports that are read without a history have no time.
+	if jobs := c.FailedJobs; len(jobs) > 0 && !jobs[len(jobs)-1].Labels.Time.IsZero() {
+		course.LastFailure = jobs[len(jobs)-1].Labels
 	}
 	for _, b := range c.Breakages {
 		course.Breakages = append(course.Breakages, breakageJSON{

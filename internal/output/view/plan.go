@@ -35,6 +35,9 @@ func Plan(p analyzer.Plan, retries int, o analyzer.Options) doc.Document {
 }
 
 func whyUnprovable(p analyzer.Plan) string {
+	if p.PassesInferred {
+		return "Reports list a build or a hook only when it fails, so its passes are inferred, and prove nothing."
+	}
 	if p.OneFailure {
 		return "One failure gives no rate to beat. Make it fail on demand first, with `flakeodds reproduce`."
 	}
@@ -68,7 +71,7 @@ func retryBudget(p analyzer.Plan) string {
 	if p.RetriesFailed != nil {
 		assuming = "given that its retries have failed " + Count(*p.RetriesFailed)
 	}
-	return fmt.Sprintf("%s. It then turns %s of builds red%s (the target is %s), %s.",
+	return fmt.Sprintf("%s. It then turns %s of its jobs red%s (the target is %s), %s.",
 		words.Count(p.Retries, "retry"), words.Percent(p.RetriesLeave), basis, words.Round(p.RetryTarget), assuming)
 }
 
@@ -77,7 +80,7 @@ const shownRetries = 3
 
 func retryTable(p analyzer.Plan, asked int) doc.Table {
 	table := doc.Table{Header: []string{"Retries"}}
-	row := []doc.Cell{doc.Plain("Red builds")}
+	row := []doc.Cell{doc.Plain("Red jobs")}
 	for n := range max(asked, shownRetries) + 1 {
 		if n <= shownRetries || n == asked {
 			table.Header = append(table.Header, words.Number(n))

@@ -103,7 +103,7 @@ func (c VerdictContext) howItFailed(v analyzer.Verdict) string {
 
 func whyNotRun(v analyzer.Verdict) []string {
 	if v.RenamedTo == nil {
-		return []string{"A test that does not run cannot fail, so a green build says nothing about it."}
+		return []string{"A test that does not run cannot fail, so a green job says nothing about it."}
 	}
 	return []string{
 		fmt.Sprintf("It is missing from the reports, and %s is new.", words.Code(v.RenamedTo.String())),

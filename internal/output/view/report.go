@@ -35,12 +35,17 @@ func ReportBody(r analyzer.Report, fromHistory, all bool) doc.Document {
 	if len(listed) > 0 {
 		d.Add(SummaryTable(listed, r.Options.Confidence, nil))
 	}
+	d.Say(ReportFooter(r, fromHistory, len(r.Tests)-len(listed)))
+	return d
+}
+
+// ReportFooter says what a report was made from, and how to see the tests that have no row of their own.
+func ReportFooter(r analyzer.Report, fromHistory bool, hidden int) string {
 	var howToSeeMore string
-	if hidden := len(r.Tests) - len(listed); hidden > 0 {
+	if hidden > 0 {
 		howToSeeMore = fmt.Sprintf("`--all` lists %s.", words.Count(hidden, "more test"))
 	}
-	d.Say(Totals(r.Totals, r.Batches), whichRuns(r, fromHistory), massFailures(r), howToSeeMore)
-	return d
+	return words.JoinSome([]string{Totals(r.Totals, r.Batches), whichRuns(r, fromHistory), massFailures(r), howToSeeMore}, " ")
 }
 
 // NotSteady returns the tests of a report that come before the steady ones.
@@ -69,11 +74,19 @@ func StatusCounts(r analyzer.Report) string {
 		}
 	}
 	quiet := r.CountQuiet()
+	elsewhere := 0
+	for i := range r.Tests {
+		isCounted := r.Tests[i].Kind == "" || r.Tests[i].Kind == analyzer.KindAmbiguous
+		if isCounted && ranOnlyElsewhere(&r.Tests[i]) {
+			elsewhere++
+		}
+	}
 	add(r.Count(analyzer.StatusBroken), "broken")
 	add(r.Count(analyzer.StatusSuspect), "suspect")
 	add(r.Count(analyzer.StatusFixed)-quiet, "fixed")
 	add(quiet, "quiet")
-	add(r.Count(analyzer.StatusSteady), "steady")
+	add(r.Count(analyzer.StatusSteady)-elsewhere, "steady")
+	add(elsewhere, "seen only on other branches")
 	return strings.Join(parts, ", ")
 }
 

@@ -19,10 +19,23 @@ func SummaryTable(tests []analyzer.Summary, confidence float64, pages Linker) do
 			name.Markdown += "<br>" + remark
 			name.Text += "  (" + remark + ")"
 		}
-		cells := []doc.Cell{name, doc.Plain(s.StatusWord())}
+		cells := []doc.Cell{name, StatusCell(s)}
 		table.AddRow(append(cells, FractionCells(s.Fraction)...)...)
 	}
 	return table
+}
+
+// StatusCell shows a test's status. A test that ran only on other branches has none.
+func StatusCell(s analyzer.Summary) doc.Cell {
+	if ranOnlyElsewhere(&s) {
+		return doc.Plain(Nothing)
+	}
+	return doc.Plain(s.StatusWord())
+}
+
+func ranOnlyElsewhere(s *analyzer.Summary) bool {
+	var none analyzer.Tally
+	return s.Status == analyzer.StatusSteady && s.Tally == none && s.Uncounted == none && s.Branches != none
 }
 
 // addFractionRow adds a row of a label and a fraction's three cells.
@@ -74,6 +87,9 @@ func Remark(s analyzer.Summary) string {
 	if s.Tally.Trials() == 0 && s.Tally.Skipped > 0 {
 		notes = append(notes, "skipped")
 	}
+	if ranOnlyElsewhere(&s) {
+		notes = append(notes, "seen only on other branches, where it failed "+TallyCount(s.Branches))
+	}
 	if s.Course != nil {
 		notes = append(notes, courseNotes(s.Course)...)
 	}
@@ -83,10 +99,12 @@ func Remark(s analyzer.Summary) string {
 	return words.JoinSome(notes, "; ")
 }
 
+const inQuarantine = "in quarantine"
+
 func courseNotes(c *analyzer.Course) []string {
 	var notes []string
 	if c.Quarantined {
-		notes = append(notes, "in quarantine")
+		notes = append(notes, inQuarantine)
 	}
 	if c.Recurrence && c.Fix.WentQuiet() {
 		notes = append(notes, "back after going quiet")

@@ -30,15 +30,22 @@ func (s Site) Link(label, path string) string {
 
 // RunLink leads to the workflow run of a batch. For a batch that did not run on GitHub, it names the commit.
 func (s Site) RunLink(l *analyzer.Labels) string {
-	onGitHub := l.Run != "" && strings.Trim(l.Run, "0123456789") == ""
-	if !onGitHub {
+	if runPath(l) == "" {
 		return "commit " + words.Code(words.Commit(cmp.Or(l.Head, l.Commit)))
 	}
 	label := "run " + l.Run
 	if l.Attempt > 1 {
 		label += fmt.Sprintf(", attempt %d", l.Attempt)
 	}
-	return s.Link(label, fmt.Sprintf("actions/runs/%s/attempts/%d", l.Run, max(1, l.Attempt)))
+	return s.Link(label, runPath(l))
+}
+
+// runPath returns the path of a batch's workflow run, or "" if it did not run on GitHub.
+func runPath(l *analyzer.Labels) string {
+	if l.Run == "" || strings.Trim(l.Run, "0123456789") != "" {
+		return ""
+	}
+	return fmt.Sprintf("actions/runs/%s/attempts/%d", l.Run, max(1, l.Attempt))
 }
 
 // PullLink leads to a pull request.
