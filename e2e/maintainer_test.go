@@ -64,7 +64,7 @@ func TestAutoQuarantine(t *testing.T) {
 
 	r.recordBatches(r.push().with("auto-quarantine", "true"), "TestFlush", strings.Repeat("P", 30))
 	r.cli("quarantine").wantCode(0).says("No test")
-	contains(t, r.Git("show", "flakeodds-history:README.md"), "## Quiet", "0 flaky tests, 1 quiet")
+	contains(t, r.Git("show", "flakeodds-history:README.md"), "1 test that went quiet", "0 flaky tests, 1 quiet")
 }
 
 // demoHistory makes the demo's repository, and returns it with the environment that fixes the time.

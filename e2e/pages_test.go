@@ -44,19 +44,21 @@ func TestAThousandFlakyTests(t *testing.T) {
 	slow(t, "it draws 1,000 pages twice")
 	t.Parallel()
 	r := newRepo(t)
-	var outcomes []string
+	var outcomes, passes []string
 	for i := range 1000 {
 		outcomes = append(outcomes, fmt.Sprintf("TestCase%04d=FPP", i))
+		passes = append(passes, fmt.Sprintf("TestCase%04d=P", i))
 	}
+	r.push().runTests(outcomes...)
 	r.push().runTests(outcomes...)
 	readme := r.Git("show", "flakeodds-history:README.md")
 	unfolded, _, _ := strings.Cut(readme, "<details>")
-	equal(t, "rows before the fold", strings.Count(unfolded, "](tests/"), 10)
-	contains(t, readme, "990 more flaky tests", "lists the other 700 too")
+	equal(t, "rows before the fold", strings.Count(unfolded, "](tests/"), 13)
+	contains(t, readme, "987 more problems", "lists the other ")
 	equal(t, "pages", len(strings.Fields(r.Git("ls-tree", "--name-only", "flakeodds-history:tests"))), 1000)
 
-	// The next run redraws none of them.
-	r.push().runTests(outcomes...)
+	// A run in which they pass redraws none of them.
+	r.push().runTests(passes...)
 	changed := r.Git("diff", "--name-only", "flakeodds-history~", "flakeodds-history")
 	equal(t, "changed files", changed, "v1/2026-03/batches/000000.jsonl")
 

@@ -58,7 +58,7 @@ func TestStory(t *testing.T) {
 	flush := r.history().test(t, "TestFlush")
 	equal(t, "status", flush.Status, "flaky")
 	equal(t, "tally", flush.tally, tally{Passed: baseline - failures, Failed: failures})
-	contains(t, r.Git("show", "flakeodds-history:README.md"), "`TestFlush`", fmt.Sprintf("| %d/%d |", failures, baseline), "Wilson")
+	contains(t, r.Git("show", "flakeodds-history:README.md"), "`TestFlush`", fmt.Sprintf("| %d/%d (", failures, baseline), "Wilson")
 
 	// A pull request with nothing to say gets no comment.
 	r.pushTo(r.openPull(10, "Tidy the docs", "")).runTests("TestFlush=S", "TestParse=P").wantVerdict("")

@@ -170,7 +170,7 @@ func printBisections(runs int) {
 }
 
 func printRemedies(runs int) {
-	printHeader("Remedy", "Jobs", "Red builds saved", "Breaks let through, with the flake's message", "With a new message")
+	printHeader("Remedy", "Jobs", "Red runs saved", "Breaks let through, with the flake's message", "With a new message")
 	withCount := func(s calibrate.Share) string { return fmt.Sprintf("%s of %.0f", percent(s, 1), s.Of) }
 	for _, remedy := range []calibrate.Remedy{calibrate.GateOnKnown, calibrate.RetryKnown} {
 		for _, systems := range []int{1, 3} {
@@ -186,7 +186,7 @@ func printBuilds(folder string) error {
 	if err != nil {
 		return err
 	}
-	printHeader("The gate", "Builds with a failed test", "Every failure excused", "And no other job failed")
+	printHeader("The gate", "Runs with a failed test", "Every failure excused", "And no other job failed")
 	for _, setup := range []calibrate.GateSetup{calibrate.AutoQuarantine, calibrate.QuarantineAll, calibrate.ExcuseKnown} {
 		r := calibrate.ReplayBuilds(builds, setup, calibrate.OzoneJudgedFrom)
 		printRow(string(setup), fmt.Sprint(r.Excused.Of), fmt.Sprint(r.Excused.Hits), fmt.Sprint(r.Green.Hits))

@@ -37,14 +37,12 @@ func byPath(h *History) map[string]Page {
 	return pages
 }
 
-func TestOnlyASmallHistoryIsRedrawnForEachRun(t *testing.T) {
+func TestOnlyASmallHistorysReadmeIsRedrawnForEachRun(t *testing.T) {
 	for tests, wantRedrawn := range map[int]bool{maxEagerPages: true, maxEagerPages + 1: false} {
-		before := byPath(flakyHistory(tests, 2))
-		for path, page := range byPath(flakyHistory(tests, 3)) {
-			redrawn := page.Stamp != before[path].Stamp
-			if redrawn != wantRedrawn && path != "badge.svg" {
-				t.Errorf("with %d tests, %s is redrawn: %t", tests, path, redrawn)
-			}
+		before := byPath(flakyHistory(tests, 2))["README.md"]
+		after := byPath(flakyHistory(tests, 3))["README.md"]
+		if redrawn := after.Stamp != before.Stamp; redrawn != wantRedrawn {
+			t.Errorf("with %d tests, the README is redrawn: %t", tests, redrawn)
 		}
 	}
 }

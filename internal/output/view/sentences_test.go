@@ -36,7 +36,7 @@ func TestATestThatWentQuietIsNotCalledFixed(t *testing.T) {
 		Course: &analyzer.Course{Fix: &analyzer.Fix{}},
 	}
 	report := Report(analyzer.Report{Tests: []analyzer.Summary{quiet}, Options: onMain.Options}, true, true)
-	for _, d := range []doc.Document{report, onMain.Explain(analyzer.Explanation{Summary: quiet})} {
+	for _, d := range []doc.Document{report, onMain.Explain(Named{}, analyzer.Explanation{Summary: quiet})} {
 		says(t, d, "quiet")
 		if strings.Contains(d.Markdown(), "fixed") {
 			t.Errorf("it is called fixed in:\n%s", d.Markdown())
