@@ -64,6 +64,8 @@ outputs:
     description: The most passes that any claim still needs.
   flaky-count:
     description: How many tests are flaky on the default branch.
+  new-flakes:
+    description: The tests that this job found to be newly flaky, as a list in one line of JSON. It is [] if there are none.
   json-file:
     description: The path of the whole result as JSON, from the workspace.
   batch-file:

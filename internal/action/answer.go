@@ -3,6 +3,7 @@ package action
 import (
 	"github.com/flakeodds/flakeodds/analyzer"
 	"github.com/flakeodds/flakeodds/internal/action/decide"
+	"github.com/flakeodds/flakeodds/internal/announce"
 	"github.com/flakeodds/flakeodds/internal/output/comment"
 	"github.com/flakeodds/flakeodds/internal/output/doc"
 	"github.com/flakeodds/flakeodds/internal/output/pages"
@@ -14,9 +15,10 @@ const maxPrintedItems = 50
 
 // An Answer is a step's result, ready to be shown.
 type Answer struct {
-	result  decide.Result
-	report  analyzer.Report
-	summary comment.Comment
+	result    decide.Result
+	report    analyzer.Report
+	summary   comment.Comment
+	newFlakes []announce.Flake
 }
 
 // Document returns what the job summary says, without its warnings.
@@ -28,6 +30,7 @@ func (a *Answer) JSON(o *doc.Object) {
 	view.VerdictsJSON(o, a.result.Verdicts)
 	doc.Values(o, "unjudged_claims", unjudgedClaims(a.result.Judgement))
 	view.RecordedFailuresJSON(o, a.result.Claimed)
+	doc.Values(o, "new_flakes", a.newFlakes)
 	view.ReviewJSON(o, a.result.Review)
 	if a.result.Gate != nil {
 		view.GateJSON(o, *a.result.Gate)
@@ -54,7 +57,7 @@ func (p publisher) answer() *Answer {
 	summary := p.layOut(p.result.Judgement, p.facts.Analysis, p.recorded.Pages)
 	summary.Gate = p.result.Gate
 	summary.Worst = p.result.Flakiest
-	return &Answer{result: p.result, report: p.facts.Report, summary: summary}
+	return &Answer{result: p.result, report: p.facts.Report, summary: summary, newFlakes: p.newFlakes()}
 }
 
 // layOut returns the comment that shows a judgement. It links to the history's pages, unless those are nil.

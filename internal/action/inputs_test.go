@@ -43,7 +43,7 @@ func TestCodeAgreesWithActionFile(t *testing.T) {
 		used["input "+name] = setting.Default
 		return ""
 	})
-	for _, out := range outputs(decide.Outputs{}, "", "") {
+	for _, out := range outputs(decide.Outputs{}, nil, "", "") {
 		used["output "+out.name] = ""
 	}
 	if diff := cmp.Diff(declared, used); diff != "" {

@@ -32,9 +32,6 @@ func (s *step) ownersRemark(ctx context.Context, run identity, batches []reports
 
 // ownedCommit finds a checkout of the default branch. It reports false if there is none, or its CODEOWNERS cannot be read.
 func (s *step) ownedCommit(ctx context.Context, run identity, batches []reports.Batch) (owners.Commit, bool) {
-	if run.Code != record.DefaultCode {
-		return owners.Commit{}, false
-	}
 	for _, dir := range s.checkoutDirs(batches) {
 		workspace := checkout.OpenWorkspace(ctx, dir, s.Env)
 		head := workspace.Head(ctx)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/flakeodds/flakeodds/history"
 	"github.com/flakeodds/flakeodds/internal/action/decide"
+	"github.com/flakeodds/flakeodds/internal/announce"
 	"github.com/flakeodds/flakeodds/internal/github/api"
 	"github.com/flakeodds/flakeodds/internal/output/doc"
 	"github.com/flakeodds/flakeodds/internal/output/view"
@@ -103,7 +104,7 @@ func (p publisher) writeFiles(ctx context.Context, answer *Answer) {
 	}
 
 	if p.canAppend("GITHUB_OUTPUT", p.notes) {
-		for _, o := range outputs(p.result.Outputs, jsonFile, p.recorded.batchFile) {
+		for _, o := range outputs(p.result.Outputs, answer.newFlakes, jsonFile, p.recorded.batchFile) {
 			p.log.SetOutput(o.name, o.value)
 		}
 	}
@@ -128,11 +129,12 @@ func (p publisher) writeResult(ctx context.Context, answer *Answer) error {
 // An output is one of the step's outputs. Its value must be one line, as go-githubactions has a fixed delimiter.
 type output struct{ name, value string }
 
-func outputs(decided decide.Outputs, jsonFile, batchFile string) []output {
+func outputs(decided decide.Outputs, newFlakes []announce.Flake, jsonFile, batchFile string) []output {
 	return []output{
 		{"verdict", string(decided.Verdict)},
 		{"passes-missing", strconv.Itoa(decided.PassesMissing)},
 		{"flaky-count", strconv.Itoa(decided.FlakyCount)},
+		{"new-flakes", announce.Line(newFlakes)},
 		{"json-file", jsonFile},
 		{"batch-file", batchFile},
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/flakeodds/flakeodds/analyzer"
 	"github.com/flakeodds/flakeodds/history"
+	"github.com/flakeodds/flakeodds/internal/announce"
 	"github.com/flakeodds/flakeodds/internal/ingest/reports"
 	"github.com/flakeodds/flakeodds/internal/record"
 )
@@ -22,6 +23,8 @@ type recording struct {
 	readOnly bool
 	// readOnlyByDesign says that this was to be expected, as the run is a fork's or Dependabot's.
 	readOnlyByDesign bool
+	// announcer knows which tests this job found to be newly flaky.
+	announcer announce.Announcer
 	// batchFile names the file that holds the trials, if they did not reach the history.
 	batchFile string
 	// diffErr says why the diff of a pull request that has claims could not be read.
@@ -64,8 +67,10 @@ func (s *step) record(ctx context.Context, store *history.Store, run identity, r
 	}
 
 	var recorded recording
+	var announcer announce.Announcer
 	if store != nil {
-		recorded = s.write(ctx, store, run, job.With(s.ownersRemark(ctx, run, read.own)), notes)
+		recorded = s.write(ctx, store, run, job.With(s.remarks(ctx, run, read.own, &announcer)...), notes)
+		recorded.announcer = announcer
 	}
 	if recorded.Analysis == nil {
 		recorded.Result = record.WithoutHistory(job)

@@ -80,6 +80,7 @@ func (a *app) runRecord(ctx context.Context, paths []string, given analyzer.Labe
 		return err
 	}
 	a.tellWhere(h)
+	a.tellUnmadeClaims(ctx, h, recorded, job.Entries)
 	notes.Add(recorded.Notes)
 	return a.print(result{document: recorded.Document, json: recorded.JSON, notes: notes})
 }

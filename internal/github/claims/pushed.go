@@ -29,6 +29,9 @@ type PushedClaim struct {
 	Via string
 }
 
+// IsExplicit reports whether the message names the test, and not just its issue.
+func (c PushedClaim) IsExplicit() bool { return c.Via == viaPush }
+
 var (
 	revertSubject  = regexp.MustCompile(`(?i)^\W*revert\b`)
 	revertedCommit = regexp.MustCompile(`(?i)\bThis reverts commit ([0-9a-f]{7,64})`)

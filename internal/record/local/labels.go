@@ -108,3 +108,8 @@ func (h *History) commit(ctx context.Context, revision string) record.Commit {
 	commit, _ := h.checkout.Commit(ctx, revision)
 	return record.Commit{ID: commit.ID, Time: commit.Time}
 }
+
+// Message returns a commit's message, or "" if the checkout lacks the commit.
+func (h *History) Message(ctx context.Context, commit string) string {
+	return h.checkout.Message(ctx, commit)
+}

@@ -97,6 +97,12 @@ func (c *Checkout) Base(ctx context.Context, commit, defaultBranch string) strin
 	return c.ask(ctx, slices.Concat([]string{"merge-base", "--end-of-options", commit}, tips)...)
 }
 
+// Message returns a commit's message.
+func (c *Checkout) Message(ctx context.Context, commit string) string {
+	_, message, _ := strings.Cut(c.ask(ctx, "cat-file", "commit", "--end-of-options", commit), "\n\n")
+	return message
+}
+
 // Root returns the top of the work tree.
 func (c *Checkout) Root(ctx context.Context) string {
 	return c.ask(ctx, "rev-parse", "--show-toplevel")
