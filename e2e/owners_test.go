@@ -73,3 +73,25 @@ func TestOwnersFollowTheDefaultBranch(t *testing.T) {
 	equal(t, "events", len(events), 2)
 	contains(t, events[1], `"owners":["@bo"]`)
 }
+
+func TestACollectorFindsOwnersOnlyWithACheckout(t *testing.T) {
+	slow(t, "it collects two runs")
+	t.Parallel()
+	r := newRepo(t)
+	collect := func(withCheckout bool) {
+		run := r.finishedRun(r.pushOwned("* @ann"), nil)
+		r.Upload(run, "junit", reportFile(r.report("TestFlush=FP")))
+		// The default branch has moved on by the time that the collector starts.
+		r.pushOwned("* @bo")
+		collector := r.collectorOf(run).prepare(nil)
+		if withCheckout {
+			r.CheckOut(collector.workspace, r.tip)
+		}
+		collector.finish(collector.Run()).wantCode(0)
+	}
+
+	collect(false)
+	equal(t, "events without a checkout", r.countEvents("owners"), 0)
+	collect(true)
+	contains(t, r.eventsOfKind("owners")[0], `"owners":["@bo"]`)
+}

@@ -34,8 +34,7 @@ func (s *Sources) byClass(t *analyzer.Test) []string {
 		found := slices.Concat(s.byModule(t, parts[:end], parts[end:]), s.byNamespace(t, parts[:end]))
 		if len(found) > 1 {
 			// Modules of one build may have classes of the same name.
-			found = s.where(found, hasWord(functionOf(t)))
-			return found
+			return s.where(found, hasWord(functionOf(t)))
 		}
 		// Only a class can hold another, and its name starts with a capital.
 		if len(found) == 1 || parts[end-1] == strings.ToLower(parts[end-1]) {
@@ -73,6 +72,10 @@ func (s *Sources) byNamespace(t *analyzer.Test, class []string) []string {
 	}
 	return s.where(files, func(text string) bool {
 		declared := namespaceLine.FindStringSubmatch(text)
+		if declared != nil && namespace == "" {
+			// Some versions of Surefire leave the package out.
+			return hasWord(functionOf(t))(text)
+		}
 		if declared == nil {
 			return namespace == ""
 		}

@@ -97,7 +97,8 @@ func (s *Sources) byPath(t *analyzer.Test) []string {
 		}
 		given = path.Clean(strings.ReplaceAll(given, `\`, "/"))
 		found := s.endingIn(given)
-		if len(found) == 1 {
+		// The test's own file may be gone, while another package has one of the same name.
+		if len(found) == 1 && (found[0] == given || resembles(s.text(found[0]), t)) {
 			return found
 		}
 		if len(found) == 0 {
@@ -108,6 +109,17 @@ func (s *Sources) byPath(t *analyzer.Test) []string {
 		}
 	}
 	return nil
+}
+
+// resembles reports whether a text has the first word of a test's name, or the last of its class, which may inherit the test.
+func resembles(text string, t *analyzer.Test) bool {
+	class := t.Class[strings.LastIndexAny(t.Class, `.\`)+1:]
+	return isRunnersEntry(t) || hasWord(identifier.FindString(t.Name))(text) || !sourcePath.MatchString(t.Class) && hasWord(class)(text)
+}
+
+// isRunnersEntry reports whether an entry's name is the runner's own wording, which no file has.
+func isRunnersEntry(t *analyzer.Test) bool {
+	return t.Kind == analyzer.KindHook || t.Kind == analyzer.KindBuild
 }
 
 // endingsOf returns the longest of the paths in which a given one ends, or nothing.
@@ -122,8 +134,7 @@ func (s *Sources) endingsOf(given string) []string {
 
 // mentioning returns the files that spell out a test's titles, or else those that have its function's name.
 func (s *Sources) mentioning(files []string, t *analyzer.Test) []string {
-	if t.Kind == analyzer.KindHook || t.Kind == analyzer.KindBuild {
-		// Such an entry's name is the runner's own wording.
+	if isRunnersEntry(t) {
 		return files
 	}
 	if len(files) > 0 && syntaxOf(files[0]) != nil {

@@ -57,6 +57,7 @@ func TestFileOf(t *testing.T) {
 		{"ginkgo", "Shop Suite", "[It] Cart adds an item [slow]", "", "e2e/cart_test.go"},
 		{"surefire", "com.acme.CartTest", "adds(int)[1]", "", "a/src/test/java/com/acme/CartTest.java"},
 		{"surefire", "com.acme.CartTest", "both", "", ""},
+		{"surefire", "CartTest", "addsTwo", "", "b/src/test/java/com/acme/CartTest.java"},
 		{"gradle", "org.other.CartTest$Empty", "has no items", "", "c/src/test/java/org/other/CartTest.java"},
 		{"gradle", "com.acme.tax.TaxTest", "rounds up()", "", "k/src/test/kotlin/TaxTest.kt"},
 		{"gradle", "com.library.TaxTest", "rounds up()", "", ""},
@@ -74,6 +75,7 @@ func TestFileOf(t *testing.T) {
 		{"mocha", "isn't slow", "Server isn't slow", "", "api/src/index.test.js"},
 		{"mocha", "Server", "works", `D:\a\shop\shop\api\src\index.test.js`, "api/src/index.test.js"},
 		{"vitest", "src/index.test.js", "Server > works", "", "api/src/index.test.js"},
+		{"vitest", "src/second.test.ts", "Deleted > works", "", ""},
 		{"", "", "secret", "../../etc/passwd", ""},
 	} {
 		if got := sources.FileOf(testOf(c.dialect, c.class, c.name, c.file)); got != c.want {

@@ -105,7 +105,8 @@ func fullTitle(t *analyzer.Test) string {
 	switch {
 	case t.Dialect == "ginkgo":
 		name = ginkgoExtras.ReplaceAllString(name, "")
-	case t.Dialect == "node-test":
+	case t.Dialect == "node-test" && t.Class == "test":
+		// Older versions give the blocks as the scope.
 		blocks := slices.DeleteFunc(strings.Split(t.Scope, " > "), sourcePath.MatchString)
 		name = strings.Join(append(blocks, name), " ")
 	case t.Dialect == "rspec" || sourcePath.MatchString(t.Class):
