@@ -92,9 +92,11 @@ func (c *Client) login(ctx context.Context) string {
 // If there is none and create is set, it posts body. If there is one and stale returns true
 // for its text, it replaces that with body. It reports whether it wrote body.
 func (t Thread) Keep(ctx context.Context, body string, create bool, stale func(old string) bool) (wrote bool, err error) {
-	defer func() {
-		err = explain(err, fmt.Sprintf("comment on pull request %d", t.number), "pull-requests: write")
-	}()
+	wrote, err = t.keep(ctx, body, create, stale)
+	return wrote, explain(err, fmt.Sprintf("comment on pull request %d", t.number), "pull-requests: write")
+}
+
+func (t Thread) keep(ctx context.Context, body string, create bool, stale func(old string) bool) (wrote bool, err error) {
 	posts, err := t.list(ctx)
 	if err == nil && len(posts) == 0 && create {
 		posts, err = t.create(ctx, body)

@@ -1,0 +1,42 @@
+package issues
+
+import (
+	"regexp"
+	"slices"
+)
+
+// maxOwners is as many assignees as GitHub allows an issue.
+const maxOwners = 10
+
+// CODEOWNERS may also give e-mail addresses, which can be neither assigned nor mentioned.
+var (
+	user       = regexp.MustCompile(`^@[\w-]+$`)
+	userOrTeam = regexp.MustCompile(`^@[\w-]+(/[\w.-]+)?$`)
+)
+
+// ownersOf returns the owners of some tests, each once.
+func ownersOf(standings []Standing) []string {
+	var owners []string
+	for _, s := range standings {
+		if s.Summary.Course == nil {
+			continue
+		}
+		for _, owner := range s.Summary.Course.Owners {
+			if !slices.Contains(owners, owner) {
+				owners = append(owners, owner)
+			}
+		}
+	}
+	return owners
+}
+
+// usersOf returns the logins of those owners who can be assigned.
+func usersOf(standings []Standing) []string {
+	var logins []string
+	for _, owner := range ownersOf(standings) {
+		if user.MatchString(owner) && len(logins) < maxOwners {
+			logins = append(logins, owner[1:])
+		}
+	}
+	return logins
+}
