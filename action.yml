@@ -11,7 +11,7 @@ inputs:
   artifacts:
     description: On workflow_run, the names of the artifacts to download where reports matches nothing. {name} captures a condition. The default is *.
   github-token:
-    description: The token for the history branch and the comment.
+    description: The token for the history branch, the comment and the issues.
     default: ${{ github.token }}
   conditions:
     description: key=value lines that label these runs, added to the matrix's values.
@@ -38,6 +38,12 @@ inputs:
     description: The outcome of the test step, which for a gate runs with continue-on-error.
   auto-quarantine:
     description: On the default branch, quarantine the tests for which that is advised. The default is false.
+  issues:
+    description: On the default branch, keep an issue for each flake that is worth a person's time. The job needs the permission to write issues. The default is false.
+  max-new-issues:
+    description: The most issues that are created in 24 hours. The default is 3.
+  max-open-issues:
+    description: The most of flakeodds' issues that are open at once. The default is 20.
   history-branch:
     description: The branch that holds the history. The default is flakeodds-history.
   keep-months:

@@ -37,6 +37,7 @@ var stories = map[string]map[string]story{
 		"a run that awaits approval is left alone":  forksAwaitingApproval,
 	},
 	"gate":      {"only a quarantined flake is excused": gateExcusesQuarantine},
+	"issues":    {"an issue is opened, closed and reopened": issueLife},
 	"matrix":    {"the jobs share one comment": matrixSharesComment},
 	"new-tests": {"a new flake fails the job": newTestFlakes, "a new test may skip": newTestSkips},
 	"prove-claims": {

@@ -39,6 +39,7 @@ func (p publisher) publish(ctx context.Context) *Answer {
 	for _, status := range p.result.Statuses {
 		p.setStatus(ctx, status, answer.summary.VerdictContext)
 	}
+	p.keepIssues(ctx)
 
 	p.writeFiles(ctx, answer)
 	p.logVerdicts(answer.summary.VerdictContext)

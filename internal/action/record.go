@@ -31,6 +31,8 @@ type recording struct {
 	diffErr error
 	// ownConditions are the conditions of the batches that this job ran itself.
 	ownConditions []analyzer.Conditions
+	// issueTurn is nil unless the step may keep the issues.
+	issueTurn *issueTurn
 }
 
 // openHistory fetches the history. It returns nil if that is out of reach.
@@ -145,10 +147,12 @@ func (s *step) write(ctx context.Context, store *history.Store, run identity, jo
 	}
 	job.Note = func(ledger *analyzer.Ledger, options analyzer.Options) { recorder.note(ctx, ledger, options) }
 
+	turn := s.bidForIssues(&job, run)
 	result, err := record.Run(ctx, store, job)
 	notes.Add(result.Notes)
 	recorder.warn(notes)
 	recorded := recording{Result: result, diffErr: recorder.diffErr, readOnly: errors.Is(err, history.ErrReadOnly)}
+	recorded.issueTurn = turn
 	recorded.readOnlyByDesign = recorded.readOnly && s.getsReadOnlyToken(run)
 
 	switch {

@@ -26,6 +26,10 @@ type Settings struct {
 	FailureText    bool
 	AutoQuarantine bool
 
+	Issues        bool
+	MaxNewIssues  int
+	MaxOpenIssues int
+
 	// Comment is auto, always or never.
 	Comment       string
 	CommentAuthor string
@@ -70,6 +74,9 @@ func All() []Setting {
 		{Name: "gate", Default: "false", set: setBool(func(s *Settings) *bool { return &s.Gate })},
 		{Name: "excuse", Default: "quarantined", set: setExcuse},
 		{Name: "auto-quarantine", Default: "false", set: setBool(func(s *Settings) *bool { return &s.AutoQuarantine })},
+		{Name: "issues", Default: "false", set: setBool(func(s *Settings) *bool { return &s.Issues })},
+		{Name: "max-new-issues", Default: "3", set: setLimit(func(s *Settings) *int { return &s.MaxNewIssues })},
+		{Name: "max-open-issues", Default: "20", set: setLimit(func(s *Settings) *int { return &s.MaxOpenIssues })},
 		{Name: "keep-months", set: setKeepMonths},
 		{Name: "failure-text", Default: "true", set: setBool(func(s *Settings) *bool { return &s.FailureText })},
 		{Name: "trust-names", Default: "false", set: setBool(func(s *Settings) *bool { return &s.TrustNames })},

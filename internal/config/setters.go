@@ -26,6 +26,18 @@ func setBool(field func(*Settings) *bool) setter {
 	}
 }
 
+// setLimit returns the setter of a field that is a count.
+func setLimit(field func(*Settings) *int) setter {
+	return func(s *Settings, text string) error {
+		limit, err := strconv.Atoi(text)
+		if err != nil || limit < 0 {
+			return errors.New("want a whole number of 0 or more, such as 5")
+		}
+		*field(s) = limit
+		return nil
+	}
+}
+
 func setReports(s *Settings, text string) error {
 	s.Reports = Lines(text)
 	return nil

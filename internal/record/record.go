@@ -153,7 +153,7 @@ func (job Job) analyze(ledger *analyzer.Ledger) *analyzer.Analysis {
 		add(analysis.Advice())
 	}
 	for _, remark := range job.Remarks {
-		add(remark(Draft{Ledger: ledger, Analysis: analysis, Added: job.added}))
+		add(remark(Draft{Ledger: ledger, Analysis: analysis, Added: job.added, InDoubt: job.Incomplete || job.clockInDoubt}))
 	}
 	return analysis
 }

@@ -22,4 +22,6 @@ type Draft struct {
 	Analysis *analyzer.Analysis
 	// Added is how many of the ledger's last batches the job adds.
 	Added int
+	// InDoubt says that no conclusion may be drawn, because the clock or the settings may be wrong.
+	InDoubt bool
 }

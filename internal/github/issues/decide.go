@@ -117,8 +117,8 @@ func newPlanner(f Facts) *planner {
 			p.summaries[s.Test.TestID] = s
 		}
 	}
-	for _, q := range f.Analysis.Quarantines() {
-		p.quarantined[q.Test.TestID] = true
+	for _, q := range f.Analysis.Quarantined() {
+		p.quarantined[q.Test] = true
 	}
 
 	for _, problem := range p.problems {
@@ -232,7 +232,9 @@ func (p *planner) issueOf(problem incident.Problem, is func(*Issue, analyzer.Sum
 	return nil
 }
 
-func isLookedAfter(issue *Issue, _ analyzer.Summary) bool { return issue.State.isOpen() || issue.State == Moved }
+func isLookedAfter(issue *Issue, _ analyzer.Summary) bool {
+	return issue.State.isOpen() || issue.State == Moved
+}
 
 // joinOpenIssue gives the tests by which an incident has grown to the issue that it has.
 func (p *planner) joinOpenIssue(problem incident.Problem) {

@@ -9,7 +9,7 @@ import (
 	gh "github.com/google/go-github/v60/github"
 )
 
-// A Comment is one in a pull request's conversation, or on its diff.
+// A Comment is one in the conversation of a pull request or an issue, or on a diff.
 type Comment struct {
 	ID    int64    `json:"id"`
 	Body  string   `json:"body"`
@@ -54,10 +54,10 @@ func (h *Hub) comments(pr int, onDiff bool) []*Comment {
 // commentRoutes serves one kind of comment: "issues" for the conversation, or "pulls" for the diff.
 func (h *Hub) commentRoutes(mux *http.ServeMux, kind string) {
 	onDiff := kind == "pulls"
-	h.rest(mux, "GET", "/"+kind+"/{pr}/comments", h.withPull(func(w http.ResponseWriter, r *http.Request, p *Pull) {
+	h.rest(mux, "GET", "/"+kind+"/{pr}/comments", h.withConversation(func(w http.ResponseWriter, r *http.Request, p *Pull) {
 		answer(w, http.StatusOK, page(h, w, r, h.comments(p.Number, onDiff)))
 	}))
-	h.rest(mux, "POST", "/"+kind+"/{pr}/comments", h.withPull(func(w http.ResponseWriter, r *http.Request, p *Pull) {
+	h.rest(mux, "POST", "/"+kind+"/{pr}/comments", h.withConversation(func(w http.ResponseWriter, r *http.Request, p *Pull) {
 		h.createComment(w, r, p, onDiff)
 	}))
 	h.rest(mux, "PATCH", "/"+kind+"/comments/{id}", h.withComment(editComment))

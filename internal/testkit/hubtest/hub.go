@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"sync"
 	"testing"
+	"time"
 )
 
 // The server has one repository, and knows two tokens and the user that they belong to.
@@ -42,6 +43,7 @@ type state struct {
 	Runs     []*Run
 	Statuses []Status
 	assets   []asset
+	Tracker
 	// Calls lists each REST call so far, as "METHOD /path".
 	Calls []string
 	// Intercept, if set, sees every request first, and may answer it. It runs without the lock.
@@ -54,6 +56,7 @@ func New(t testing.TB, defaultBranch string) *Hub {
 	t.Helper()
 	root := t.TempDir()
 	h := &Hub{Dir: filepath.Join(root, Repository), t: t, state: state{Pulls: map[int]*Pull{}}}
+	h.Tracker = Tracker{Issues: map[int]*Issue{}, Clock: time.Now}
 	if err := os.MkdirAll(h.Dir, 0o755); err != nil {
 		t.Fatal(err)
 	}
@@ -70,6 +73,7 @@ func New(t testing.TB, defaultBranch string) *Hub {
 	h.commitRoutes(mux)
 	h.commentRoutes(mux, "issues")
 	h.commentRoutes(mux, "pulls")
+	h.issueRoutes(mux)
 	h.actionRoutes(mux)
 	h.releaseRoutes(mux)
 	// A workflow's token may not ask whose it is.
