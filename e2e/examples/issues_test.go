@@ -1,0 +1,38 @@
+//go:build linux
+
+package examples
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	gh "github.com/google/go-github/v60/github"
+)
+
+// wantIssue checks that the repository has exactly one issue, and its state. It returns that issue's body and comments.
+func (r *repo) wantIssue(state string) string {
+	r.t.Helper()
+	issues := call[[]gh.Issue](r.t, r.server, r.server.writeToken, http.MethodGet, "repos/"+r.name+"/issues?state=all&type=issues", nil)
+	if len(issues) != 1 {
+		r.t.Fatalf("there are %d issues, want 1", len(issues))
+	}
+	equal(r.t, "the issue's state", issues[0].GetState(), state)
+	texts := []string{issues[0].GetTitle(), issues[0].GetBody()}
+	for _, comment := range r.comments(event{payload: payload{Number: issues[0].GetNumber()}}) {
+		texts = append(texts, comment.GetBody())
+	}
+	return strings.Join(texts, "\n")
+}
+
+func issueLife(t *testing.T, r *repo) {
+	r.recordBaseline("job=test")
+	owned := files{".github/CODEOWNERS": "*_test.go @" + maintainer + "\n"}
+	r.run(example("issues"), r.push(owned), unlucky).want("test", "failure")
+	contains(t, "the issue", r.wantIssue("open"), "Flaky: `TestFlush`", "5/21", "the queue is not empty")
+
+	// Forgetting the failures is the quickest way to a steady test.
+	r.flakeodds("forget", "--test", "TestFlush", "--reason", "The runner was faulty")
+	r.run(example("issues"), r.push(nil)).want("test", "success")
+	contains(t, "the issue", r.wantIssue("closed"), "No longer")
+}
