@@ -68,7 +68,8 @@ func TestIssueStory(t *testing.T) {
 	equal(t, "issues", len(r.AllIssues()), 0)
 
 	// The issue goes to the owners of the test's file.
-	r.pushOwnedProject("TestFlush=F", "TestParse=P").says("opened issue 101")
+	owned := r.pushOwned("/queue/ @ann @acme/queue").withIssues()
+	owned.runInCheckout(owned.sha, "TestFlush=F")
 	equal(t, "assignees", strings.Join(r.issue().Assignees, " "), "ann")
 	r.checkIssue("opened")
 
@@ -106,10 +107,6 @@ func TestIssueStory(t *testing.T) {
 	r.squashMerge(second).withIssues().runTests("TestFlush=P", "TestParse=P").says("closed issue 101")
 	equal(t, "open after the second fix", isOpen(), false)
 	r.checkIssue("closed")
-}
-
-func (r *repo) pushOwnedProject(outcomes ...string) stepOutcome {
-	return r.push().withIssues().runTests(outcomes...)
 }
 
 func TestRacingJobsOpenOneIssue(t *testing.T) {

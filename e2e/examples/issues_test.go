@@ -29,10 +29,17 @@ func issueLife(t *testing.T, r *repo) {
 	r.recordBaseline("job=test")
 	owned := files{".github/CODEOWNERS": "*_test.go @" + maintainer + "\n"}
 	r.run(example("issues"), r.push(owned), unlucky).want("test", "failure")
-	contains(t, "the issue", r.wantIssue("open"), "Flaky: `TestFlush`", "5/21", "the queue is not empty")
+	contains(t, "the issue", r.wantIssue("open"), "Flaky: `TestFlush`", "5/21", "the queue is not empty", "**Owner:** @"+maintainer)
 
 	// Forgetting the failures is the quickest way to a steady test.
 	r.flakeodds("forget", "--test", "TestFlush", "--reason", "The runner was faulty")
-	r.run(example("issues"), r.push(nil)).want("test", "success")
-	contains(t, "the issue", r.wantIssue("closed"), "No longer")
+	pushed := r.push(nil)
+	r.run(example("issues"), pushed).want("test", "success")
+	contains(t, "the issue", r.wantIssue("closed"), "No longer failing", "is steady")
+
+	// It takes two runs that fail to make a new flake worth anyone's time.
+	r.run(example("issues"), pushed, unlucky).want("test", "failure")
+	r.wantIssue("closed")
+	r.run(example("issues"), r.push(nil), unlucky).want("test", "failure")
+	contains(t, "the issue", r.wantIssue("open"), "Failing again", "2/3")
 }
