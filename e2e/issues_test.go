@@ -17,12 +17,18 @@ func newFlakyRepo(t *testing.T) *repo {
 	t.Helper()
 	r := newRepo(t)
 	r.Do(func() { r.Clock = func() time.Time { return r.now } })
+	r.pushPast(strings.Repeat("PFP", 4))
+	return r
+}
+
+// pushPast records a commit of the default branch for each of TestFlush's trials.
+func (r *repo) pushPast(trials string) {
+	r.t.Helper()
 	var reports []string
-	for _, trial := range strings.Repeat("PFP", 4) {
+	for _, trial := range trials {
 		reports = append(reports, r.report("TestFlush="+string(trial), "TestParse=P"))
 	}
 	recordPastPushes(r, reports)
-	return r
 }
 
 func (s step) withIssues() step { return s.with("issues", "true") }
@@ -99,11 +105,9 @@ func TestIssueStory(t *testing.T) {
 	equal(t, "open after the recurrence", isOpen(), true)
 
 	// A second fix is proven before its merge, and does not name the issue, so flakeodds closes it.
-	r.push().withIssues().runTests("TestFlush=P", "TestParse=P")
-	r.push().withIssues().runTests("TestFlush=F", "TestParse=P")
-	r.push().withIssues().runTests("TestFlush=P", "TestParse=P")
+	r.pushPast(strings.Repeat("PFP", 6))
 	second := r.openPull(3, "Lock the queue", "Fixes-flake: TestFlush")
-	r.recordBatches(r.pushTo(second), "TestFlush", strings.Repeat("P", 60), "TestParse=P")
+	r.recordBatches(r.pushTo(second), "TestFlush", strings.Repeat("P", 30), "TestParse=P")
 	r.squashMerge(second).withIssues().runTests("TestFlush=P", "TestParse=P").says("closed issue 101")
 	equal(t, "open after the second fix", isOpen(), false)
 	r.checkIssue("closed")

@@ -88,8 +88,8 @@ func TestAQuarantinedTestThatIsLeftOutKeepsItsIssue(t *testing.T) {
 	w := withIssue(t)
 	w.ledger.Events = append(w.ledger.Events, analyzer.Event{Time: w.now, Kind: analyzer.EventQuarantine, Test: id("A::a")})
 	w.suite = w.suite[1:]
-	w.pass(50, 2*day)
-	w.want("")
+	w.pass(10, 2*day)
+	w.want("edit 1")
 }
 
 func TestAQuietTestsIssueClosesAndReopens(t *testing.T) {

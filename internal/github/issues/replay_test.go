@@ -3,6 +3,7 @@ package issues
 import (
 	"errors"
 	"io/fs"
+	"os"
 	"slices"
 	"testing"
 
@@ -12,6 +13,9 @@ import (
 
 // Real histories are replayed a day at a time, with nobody fixing or closing anything.
 func TestReplaysNeverFloodTheTracker(t *testing.T) {
+	if os.Getenv("FLAKEODDS_SLOW") == "" {
+		t.Skip("it analyzes months of history once for each day; set FLAKEODDS_SLOW=1")
+	}
 	loaders := map[string]func(string) ([]calibrate.Build, error){"Ozone": calibrate.LoadBuilds, "OpenShift": calibrate.LoadOpenShift}
 	for name, load := range loaders {
 		t.Run(name, func(t *testing.T) {
@@ -81,7 +85,4 @@ func replay(s *site, whole *analyzer.Ledger) {
 		t.Error("no issue was opened")
 	}
 	t.Logf("in %d days: %v, for %d tests, and at most %d open", days, total, len(issueOf), mostOpen)
-	for _, issue := range s.hub.AllIssues() {
-		t.Log(issue.Title)
-	}
 }

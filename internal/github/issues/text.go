@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	// maxNameLetters keeps a title well within GitHub's 256.
+	maxTitleBytes   = 256
 	maxNameLetters  = 100
+	maxClassLetters = 60
 	maxFailureBytes = 2000
 	maxTestsListed  = 20
 	maxRunsLinked   = 3
@@ -40,8 +41,12 @@ func (w Wording) Title(a Action) string {
 	if problem.Lead().Status == analyzer.StatusBroken {
 		kind = "Broken"
 	}
-	const maxTitleBytes = 256
-	return words.Clip(kind+": "+titleGuard.Replace(view.ProblemName(problem, maxNameLetters).Markdown), maxTitleBytes)
+	name := view.ProblemName(problem, maxNameLetters).Markdown
+	// In a list of issues, nothing else tells a test from its namesakes.
+	if class := problem.Lead().Test.Class; !problem.IsIncident() && class != "" && problem.Lead().Test.Name != class {
+		name += " in " + words.Code(view.ShortNames([]string{class}, maxClassLetters)[0])
+	}
+	return words.Clip(kind+": "+titleGuard.Replace(name), maxTitleBytes)
 }
 
 // Body describes an open issue's problem. It holds no date of its own, so that it changes only when the facts do.
