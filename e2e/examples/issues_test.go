@@ -6,20 +6,22 @@ import (
 	"net/http"
 	"strings"
 	"testing"
-
-	gh "github.com/google/go-github/v60/github"
 )
 
 // wantIssue checks that the repository has exactly one issue, and its state. It returns that issue's body and comments.
 func (r *repo) wantIssue(state string) string {
 	r.t.Helper()
-	issues := call[[]gh.Issue](r.t, r.server, r.server.writeToken, http.MethodGet, "repos/"+r.name+"/issues?state=all&type=issues", nil)
+	type issue struct {
+		Number             int
+		State, Title, Body string
+	}
+	issues := call[[]issue](r.t, r.server, r.server.writeToken, http.MethodGet, "repos/"+r.name+"/issues?state=all&type=issues", nil)
 	if len(issues) != 1 {
 		r.t.Fatalf("there are %d issues, want 1", len(issues))
 	}
-	equal(r.t, "the issue's state", issues[0].GetState(), state)
-	texts := []string{issues[0].GetTitle(), issues[0].GetBody()}
-	for _, comment := range r.comments(event{payload: payload{Number: issues[0].GetNumber()}}) {
+	equal(r.t, "the issue's state", issues[0].State, state)
+	texts := []string{issues[0].Title, issues[0].Body}
+	for _, comment := range r.comments(event{payload: payload{Number: issues[0].Number}}) {
 		texts = append(texts, comment.GetBody())
 	}
 	return strings.Join(texts, "\n")

@@ -42,19 +42,21 @@ type Issue struct {
 	Created, Closed time.Time
 }
 
-func (c *Client) issueOf(ctx context.Context, issue *gh.Issue) Issue {
+func (c *Client) issueOf(ctx context.Context, issue issueJSON) Issue {
 	return Issue{
-		Number:      issue.GetNumber(),
-		State:       IssueState(issue.GetState()),
-		Body:        issue.GetBody(),
-		Author:      issue.GetUser().GetLogin(),
-		Ours:        c.ours(ctx, issue.GetUser()),
-		Locked:      issue.GetLocked(),
+		Number:      issue.Number,
+		State:       issue.State,
+		Body:        issue.Body,
+		Author:      issue.User.GetLogin(),
+		Ours:        c.ours(ctx, issue.User),
+		Locked:      issue.Locked,
 		HasAssignee: len(issue.Assignees) > 0,
-		Created:     issue.GetCreatedAt().Time,
-		Closed:      issue.GetClosedAt().Time,
+		Created:     issue.CreatedAt,
+		Closed:      issue.ClosedAt,
 	}
 }
+
+func issuePath(number int) string { return fmt.Sprint("/issues/", number) }
 
 // maxIssuePages stays far from the page numbers that GitHub refuses.
 const maxIssuePages = 5
@@ -65,9 +67,9 @@ func (c *Client) OwnIssues(ctx context.Context) ([]Issue, error) {
 	if err != nil {
 		return nil, explainIssue(err, "ask whose the token is")
 	}
-	listed, err := pages(ctx, func(o gh.ListOptions) ([]*gh.Issue, *gh.Response, error) {
-		options := &gh.IssueListByRepoOptions{Creator: writer, State: "all", Sort: "updated", ListOptions: o}
-		issues, response, err := c.api.Issues.ListByRepo(ctx, c.owner, c.name, options)
+	listed, err := pages(ctx, func(o gh.ListOptions) ([]issueJSON, *gh.Response, error) {
+		query := pageQuery(o, map[string]string{"creator": writer, "state": "all", "sort": "updated"})
+		issues, response, err := get[[]issueJSON](ctx, c, "/issues"+query)
 		if err == nil && o.Page >= maxIssuePages {
 			response.NextPage = 0
 		}
@@ -76,7 +78,7 @@ func (c *Client) OwnIssues(ctx context.Context) ([]Issue, error) {
 
 	var own []Issue
 	for _, issue := range listed {
-		if !issue.IsPullRequest() && c.ours(ctx, issue.GetUser()) {
+		if issue.PullRequest == nil && c.ours(ctx, issue.User) {
 			own = append(own, c.issueOf(ctx, issue))
 		}
 	}
@@ -98,7 +100,7 @@ func (c *Client) writer(ctx context.Context) (string, error) {
 
 // Issue returns one issue. A token that may read no issue gets the answer for a moved one, so ask [Client.OwnIssues] first.
 func (c *Client) Issue(ctx context.Context, number int) (Issue, error) {
-	issue, response, err := c.api.Issues.Get(ctx, c.owner, c.name, number)
+	issue, response, err := get[issueJSON](ctx, c, issuePath(number))
 	switch {
 	case statusOf(err) == http.StatusGone && !saysIssuesAreOff(err):
 		return Issue{Number: number, State: IssueDeleted}, nil
@@ -114,7 +116,7 @@ func (c *Client) Issue(ctx context.Context, number int) (Issue, error) {
 
 // CreateIssue tries only once, since a call that failed may have made the issue after all.
 func (c *Client) CreateIssue(ctx context.Context, title, body string) (Issue, error) {
-	issue, _, err := c.api.Issues.Create(withoutRetries(ctx), c.owner, c.name, &gh.IssueRequest{Title: &title, Body: &body})
+	issue, _, err := send[issueJSON](withoutRetries(ctx), c, http.MethodPost, "/issues", &gh.IssueRequest{Title: &title, Body: &body})
 	if statusOf(err) == http.StatusGone {
 		return Issue{}, issuesOff("create an issue")
 	}
@@ -144,13 +146,13 @@ func (c *Client) EditIssue(ctx context.Context, number int, edit IssueEdit) erro
 	if edit.NotPlanned {
 		request.StateReason = gh.String("not_planned")
 	}
-	_, _, err := c.api.Issues.Edit(ctx, c.owner, c.name, number, &request)
+	_, _, err := send[issueJSON](ctx, c, http.MethodPatch, issuePath(number), &request)
 	return explainIssue(err, fmt.Sprintf("edit issue %d", number))
 }
 
 // Assign adds to an issue's assignees. GitHub leaves out those who have no access.
 func (c *Client) Assign(ctx context.Context, number int, logins []string) error {
-	_, _, err := c.api.Issues.AddAssignees(ctx, c.owner, c.name, number, logins)
+	_, _, err := send[issueJSON](ctx, c, http.MethodPost, issuePath(number)+"/assignees", &gh.IssueRequest{Assignees: &logins})
 	doing := fmt.Sprintf("assign issue %d to %s", number, strings.Join(logins, ", "))
 	switch statusOf(err) {
 	case http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusUnprocessableEntity:

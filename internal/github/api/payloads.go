@@ -59,10 +59,33 @@ type RunJSON struct {
 	PullRequests   []PullJSON     `json:"pull_requests"`
 }
 
+// An issueJSON is an issue as GitHub sends it. A list of issues holds pull requests too.
+type issueJSON struct {
+	Number      int        `json:"number"`
+	State       IssueState `json:"state"`
+	Body        string     `json:"body"`
+	User        *gh.User   `json:"user"`
+	Locked      bool       `json:"locked"`
+	Assignees   []struct{} `json:"assignees"`
+	PullRequest *struct{}  `json:"pull_request"`
+	CreatedAt   time.Time  `json:"created_at"`
+	ClosedAt    time.Time  `json:"closed_at"`
+}
+
 // get decodes the answer to a call whose path continues the repository's.
 func get[T any](ctx context.Context, c *Client, path string) (T, *gh.Response, error) {
+	return send[T](ctx, c, http.MethodGet, path, nil)
+}
+
+// send is like get, with any method. The body may be nil.
+func send[T any](ctx context.Context, c *Client, method, path string, body *gh.IssueRequest) (T, *gh.Response, error) {
 	var answer T
-	request, err := c.api.NewRequest(http.MethodGet, "repos/"+c.owner+"/"+c.name+path, nil)
+	address := "repos/" + c.owner + "/" + c.name + path
+	request, err := c.api.NewRequest(method, address, nil)
+	if body != nil {
+		// go-github would send a nil pointer as null.
+		request, err = c.api.NewRequest(method, address, body)
+	}
 	if err != nil {
 		return answer, nil, err
 	}

@@ -279,6 +279,19 @@ func TestUsersTextStaysText(t *testing.T) {
 	}
 }
 
+func TestATitleKeepsTheEndOfALongClass(t *testing.T) {
+	for class, want := range map[string]string{
+		"example.com/queue":                                "example.com/queue",
+		"org.apache.hadoop.ozone.om.TestOzoneManagerHA":    "hadoop.ozone.om.TestOzoneManagerHA",
+		"packages/web/src/components/cart/total.test.tsx":  "web/src/components/cart/total.test.tsx",
+		"a_very_long_name_of_a_file_that_has_no_folder.py": "a_very_long_name_of_a_file_that_has_no_folder.py",
+	} {
+		if got := endOf(class); got != want {
+			t.Errorf("the end of %s is %s, want %s", class, got, want)
+		}
+	}
+}
+
 func TestWithoutFailureTextAnIncidentIsNotNamedAfterItsFailure(t *testing.T) {
 	s := newSite(newWorld(t, "A::a", "B::b"))
 	s.message = "the secret is out"

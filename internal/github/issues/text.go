@@ -15,7 +15,7 @@ import (
 const (
 	maxTitleBytes   = 256
 	maxNameLetters  = 100
-	maxClassLetters = 60
+	maxClassBytes   = 40
 	maxFailureBytes = 2000
 	maxTestsListed  = 20
 	maxRunsLinked   = 3
@@ -44,9 +44,25 @@ func (w Wording) Title(a Action) string {
 	name := view.ProblemName(problem, maxNameLetters).Markdown
 	// In a list of issues, nothing else tells a test from its namesakes.
 	if class := problem.Lead().Test.Class; !problem.IsIncident() && class != "" && problem.Lead().Test.Name != class {
-		name += " in " + words.Code(view.ShortNames([]string{class}, maxClassLetters)[0])
+		name += " in " + words.Code(endOf(class))
 	}
 	return words.Clip(kind+": "+titleGuard.Replace(name), maxTitleBytes)
+}
+
+// endOf drops as many of a long class's packages or folders as it takes.
+func endOf(class string) string {
+	for len(class) > maxClassBytes && strings.ContainsAny(class, "./") {
+		_, rest, isPath := strings.Cut(class, "/")
+		if !isPath {
+			_, rest, _ = strings.Cut(class, ".")
+		}
+		// What is left of a file's name may be only its extension.
+		if len(rest) <= len("java") {
+			break
+		}
+		class = rest
+	}
+	return class
 }
 
 // Body describes an open issue's problem. It holds no date of its own, so that it changes only when the facts do.
@@ -210,6 +226,7 @@ func (w Wording) standing(s Standing) string {
 
 func (w Wording) proof(s analyzer.Summary) string {
 	fix := s.Course.Fix
-	return fmt.Sprintf("was shown fixed by %s. It failed %s before the fix, and %s with it. The chance that its proof was only luck is %s.",
+	return fmt.Sprintf("was shown fixed by %s. It failed %s before the fix, and %s with it. "+
+		"A test that had not changed would do as well only %s of the time.",
 		w.FixedBy(fix), view.TallyCount(fix.Before), view.TallyCount(fix.After), view.Chance(fix.Luck))
 }
