@@ -161,7 +161,7 @@ func TestAKilledJobsIssueIsFound(t *testing.T) {
 	r.tick()
 	r.push().withIssues().runTests("TestFlush=P", "TestParse=P")
 	r.issue()
-	contains(t, r.Git("show", "flakeodds-history:v1/events.jsonl"), `"name":"TestFlush"},"issue":101`)
+	contains(t, strings.Join(r.eventsOfKind("issue"), ""), `"name":"TestFlush"},"issue":101`)
 }
 
 func TestTroubleWithIssuesNeverFailsTheStep(t *testing.T) {

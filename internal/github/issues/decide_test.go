@@ -106,6 +106,27 @@ func TestASteadyTestsIssueCloses(t *testing.T) {
 	w.want("close 1 steady")
 }
 
+func TestABrokenTestsIssueClosesOnceItPasses(t *testing.T) {
+	w := newWorld(t, "A::a")
+	w.pass(20, 0)
+	w.broken = []string{"A::a"}
+	w.pass(4, 0)
+	w.want("create 1 a")
+	w.broken = nil
+	w.push()
+	w.want("close 1 steady")
+}
+
+func TestASetUpThatStopsFailingHasNotVanished(t *testing.T) {
+	w := newWorld(t, "A::a", "A::setUp")
+	w.flake(3, "A::setUp")
+	w.want("create 1 setUp")
+	w.pass(10, 2*day)
+	w.want("edit 1")
+	w.pass(2, 40*day)
+	w.want("close 1 steady")
+}
+
 func TestAnIssueThatAPersonClosedWaitsForNewerCode(t *testing.T) {
 	w := withIssue(t)
 	old := w.now.Add(-time.Minute)

@@ -3,6 +3,7 @@ package issues
 import (
 	"errors"
 	"io/fs"
+	"math"
 	"os"
 	"slices"
 	"testing"
@@ -83,6 +84,12 @@ func replay(s *site, whole *analyzer.Ledger) {
 	}
 	if total[Create] == 0 {
 		t.Error("no issue was opened")
+	}
+	s.limits = Limits{New: math.MaxInt, Open: math.MaxInt}
+	waiting := slices.DeleteFunc(Decide(s.facts(), nil), func(a Action) bool { return a.Verb != Create })
+	t.Logf("at the end, %d problems wait for room", len(waiting))
+	if len(waiting) > 0 {
+		t.Logf("the costliest of them turned %d jobs red", waiting[0].Problem.RedJobs)
 	}
 	t.Logf("in %d days: %v, for %d tests, and at most %d open", days, total, len(issueOf), mostOpen)
 }

@@ -45,10 +45,10 @@ func (p *planner) standingOf(id analyzer.TestID) Standing {
 		s.Ended = Steady
 	case p.quarantined[id]:
 		// A test in quarantine may be left out of the runs, and still waits for its fix.
+	case p.isListedOnlyOnFailure(id) && (!isReported || summary.Status == analyzer.StatusSteady):
+		s.Ended = Steady
 	case !isReported || p.hasVanished(id):
 		s.Ended = Vanished
-	case summary.Status == analyzer.StatusSteady && listedOnlyOnFailure(summary.Test):
-		s.Ended = Steady
 	}
 	return s
 }
@@ -65,14 +65,16 @@ func (p *planner) isSettled(issue *Issue) bool {
 	return !slices.ContainsFunc(issue.Tests, func(id analyzer.TestID) bool { return p.standingOf(id).Ended == "" })
 }
 
-func listedOnlyOnFailure(t *analyzer.Test) bool {
-	return t.Kind == analyzer.KindHook || t.Kind == analyzer.KindBuild
+// isListedOnlyOnFailure reports whether a test is a set-up or a build, whose absence from a report is a pass.
+func (p *planner) isListedOnlyOnFailure(id analyzer.TestID) bool {
+	number, isKnown := p.Ledger.Lookup(id)
+	return isKnown && slices.Contains([]analyzer.Kind{analyzer.KindHook, analyzer.KindBuild}, p.Ledger.Tests()[number].Kind)
 }
 
 // hasVanished goes by the times of the jobs that lack the test, so that an idle repository loses none.
 func (p *planner) hasVanished(id analyzer.TestID) bool {
 	number, isKnown := p.Ledger.Lookup(id)
-	if !isKnown || listedOnlyOnFailure(p.Ledger.Tests()[number]) {
+	if !isKnown || p.isListedOnlyOnFailure(id) {
 		return false
 	}
 

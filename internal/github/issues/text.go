@@ -210,8 +210,7 @@ func (w Wording) standing(s Standing) string {
 		return fmt.Sprintf("went quiet. It failed %s, and %s since %s. No fix was proven, so the flake may only be dormant.",
 			view.TallyCount(s.Summary.Course.Fix.Before), view.TallyCount(s.Summary.Tally), s.Summary.Course.Fix.Time.Format(view.DateLayout))
 	case Steady:
-		return fmt.Sprintf("is steady. Leaving out the times when it was broken, it failed %s on %s in the last %s.",
-			view.TallyCount(s.Summary.Tally), w.DefaultBranch(), view.Days(w.Options.Window))
+		return w.steadiness(s.Summary)
 	case Vanished:
 		return "is no longer in the reports of " + w.DefaultBranch() + ", so it was deleted, renamed or forgotten. No fix was proven."
 	}
@@ -222,6 +221,18 @@ func (w Wording) standing(s Standing) string {
 		return "has no trials on " + w.DefaultBranch() + "."
 	}
 	return "failed " + view.CountAndRate(s.Summary.Fraction) + "."
+}
+
+func (w Wording) steadiness(s analyzer.Summary) string {
+	where := "on " + w.DefaultBranch() + " in the last " + view.Days(w.Options.Window)
+	switch {
+	case s.Tally.Trials() == 0:
+		return "is steady. It has no counted failure " + where + "."
+	case len(s.Course.Breakages) > 0:
+		return fmt.Sprintf("passes again. Apart from when it was broken, it failed %s %s.", view.TallyCount(s.Tally), where)
+	default:
+		return fmt.Sprintf("is steady. It failed %s %s.", view.TallyCount(s.Tally), where)
+	}
 }
 
 func (w Wording) proof(s analyzer.Summary) string {

@@ -19,7 +19,9 @@ type world struct {
 	now    time.Time
 	limits Limits
 	// suite holds the ids of the tests that run, as "class::name".
-	suite    []string
+	suite []string
+	// broken holds those that fail every time.
+	broken   []string
 	message  string
 	onGitHub map[int]api.Issue
 }
@@ -47,7 +49,16 @@ func (w *world) run(committed time.Time, flaking ...string) {
 			result.Red = true
 			result.Failures = []analyzer.Failure{{Signature: test, Message: w.message}}
 		}
-		results = append(results, result)
+		if slices.Contains(w.broken, test) {
+			result.Tally = analyzer.Tally{Failed: 1}
+		}
+		if result.Test.Name == "setUp" {
+			result.Test.Kind = analyzer.KindHook
+			result.Tally.Passed = 0
+		}
+		if result.Tally.Trials() > 0 {
+			results = append(results, result)
+		}
 	}
 	run := strconv.Itoa(len(w.ledger.Batches) + 1)
 	w.ledger.Add(analyzer.Labels{Time: w.now, CommitTime: committed, Commit: commitAt(committed), Run: run, OnDefault: true}, results)
