@@ -33,11 +33,11 @@ func (s step) runInCheckout(commit, outcome string, folders ...string) {
 	prepared.finish(prepared.Run()).wantCode(0)
 }
 
-// ownersEvents returns the history's lines that give a test its owners.
-func (r *repo) ownersEvents() []string {
+// eventsOfKind returns the history's lines for one kind of event.
+func (r *repo) eventsOfKind(kind string) []string {
 	var lines []string
 	for line := range strings.Lines(r.Git("show", "flakeodds-history:v1/events.jsonl")) {
-		if strings.Contains(line, `"kind":"owners"`) {
+		if strings.Contains(line, `"kind":"`+kind+`"`) {
 			lines = append(lines, line)
 		}
 	}
@@ -50,7 +50,7 @@ func TestOwnersFollowTheDefaultBranch(t *testing.T) {
 	r := newRepo(t)
 	first := r.pushOwned("* @all\n/queue/flush_test.go @ann @acme/queue")
 	first.runInCheckout(first.sha, "TestFlush=FP", "queue")
-	contains(t, r.ownersEvents()[0], `"file":"queue/flush_test.go","owners":["@ann","@acme/queue"]`)
+	contains(t, r.eventsOfKind("owners")[0], `"file":"queue/flush_test.go","owners":["@ann","@acme/queue"]`)
 
 	// Neither a job that sees less, nor a pull request, nor a checkout of other code changes anything.
 	first.onOS("web").runInCheckout(first.sha, "TestFlush=P", "web")
@@ -60,7 +60,7 @@ func TestOwnersFollowTheDefaultBranch(t *testing.T) {
 	}, r.tip)
 	r.pushTo(r.openPull(7, "Take over", "")).runInCheckout(other, "TestFlush=P")
 	first.onOS("other").runInCheckout(other, "TestFlush=P")
-	equal(t, "events", len(r.ownersEvents()), 1)
+	equal(t, "events", len(r.eventsOfKind("owners")), 1)
 
 	// Without git, the checkout is plain files, and GitHub has the last word on CODEOWNERS.
 	files := reportFile(r.report("TestFlush=P"))
@@ -69,7 +69,7 @@ func TestOwnersFollowTheDefaultBranch(t *testing.T) {
 	files["queue/flush_test.go"] = "\nfunc TestFlush("
 	r.pushOwned("* @bo").runOn(files).wantCode(0)
 	first.rerun().runInCheckout(first.sha, "TestFlush=P")
-	events := r.ownersEvents()
+	events := r.eventsOfKind("owners")
 	equal(t, "events", len(events), 2)
 	contains(t, events[1], `"owners":["@bo"]`)
 }
@@ -93,5 +93,5 @@ func TestACollectorFindsOwnersOnlyWithACheckout(t *testing.T) {
 	collect(false)
 	equal(t, "events without a checkout", r.countEvents("owners"), 0)
 	collect(true)
-	contains(t, r.ownersEvents()[0], `"owners":["@bo"]`)
+	contains(t, r.eventsOfKind("owners")[0], `"owners":["@bo"]`)
 }
