@@ -24,24 +24,29 @@ type Page struct {
 	Draw  func() []byte
 }
 
-// maxEagerPages is the most tests' pages that a history may have for all its pages to follow every run.
-const maxEagerPages = 20
+const (
+	// maxEagerPages is the most tests' pages that a history may have for all its pages to follow every failure.
+	maxEagerPages = 20
+	// maxEagerBatches is the most batches that its window may have for them to follow every pass too.
+	maxEagerBatches = 250
+)
 
 // Pages lists the branch's files.
 //
 // In a history with many flaky tests, the README is redrawn daily and when a status or an event changes, and the charts daily.
-// A page must never lag its row. So the few pages whose rows count passes are redrawn with the README. The other rows
-// show only what failures and events change, and their pages are redrawn when that changes, and weekly.
+// A page must never lag its row. So a page whose row changes often is redrawn with the README: one whose row counts passes,
+// or whose test has failed today. Any other page is redrawn when its row changes, and now and then for its passes.
 func (h *History) Pages() []Page {
 	readme := h.readmeStamp()
 	countsPasses := h.rowsThatCountPasses()
 	var pages []Page
 	for i, s := range h.withPage {
-		period := h.testPeriod(s)
-		if countsPasses[i] {
-			period = readme
+		p := h.subjects[i]
+		facts := h.news(p) + h.testPeriod(p)
+		if countsPasses[i] || h.isToday(p.Last()) {
+			facts = readme + lastFailure(p)
 		}
-		pages = append(pages, h.testFile(s.Test.TestID, stamp(h.news(h.subjects[i])+period)))
+		pages = append(pages, h.testFile(s.Test.TestID, stamp(state(p)+facts)))
 	}
 	pages = append(pages, h.signposts(maxTestPages-len(pages))...)
 
@@ -64,10 +69,33 @@ func (h *History) Pages() []Page {
 func (h *History) readmeStamp() string {
 	var states []string
 	for _, p := range h.subjects[:len(h.withPage)] {
-		states = append(states, state(p))
+		// A new suspect's row is folded away, so it can wait until tomorrow.
+		isNewSuspect := p.Lead().Status == analyzer.StatusSuspect && !isPressing(p) && len(p.Jobs) > 0 && h.isToday(p.Jobs[0])
+		if !isNewSuspect {
+			states = append(states, state(p))
+		}
 	}
 	slices.Sort(states)
 	return stamp(fmt.Sprint(h.period(), states, h.report.Events))
+}
+
+func (h *History) isToday(job analyzer.FailedJob) bool {
+	return job.Labels != nil && dayOf(job.Labels.Time) >= dayOf(h.report.Options.Now)
+}
+
+func dayOf(t time.Time) int64 { return t.Unix() / (24 * 60 * 60) }
+
+// lastFailure returns a text that changes with a subject's first failure of each day, and with each failure of another kind.
+func lastFailure(p incident.Problem) string {
+	last := p.Last()
+	if last.Labels == nil {
+		return ""
+	}
+	text := fmt.Sprint(dayOf(last.Labels.Time))
+	if last.Failure != nil {
+		text += last.Failure.Signature
+	}
+	return text
 }
 
 // state returns a text that changes when a subject moves to another table or page.
@@ -81,7 +109,7 @@ func state(p incident.Problem) string {
 
 // news returns a text that changes with all that a subject's rows say, apart from its passes.
 func (h *History) news(p incident.Problem) string {
-	text := fmt.Sprintln(state(p), len(p.Jobs), p.RedJobs, h.site.LastFailureCell(p).Markdown, view.ProblemRemark(p), h.site.OwnersAndIssues(p))
+	text := fmt.Sprintln(len(p.Jobs), p.RedJobs, lastFailure(p), view.ProblemRemark(p), h.site.OwnersAndIssues(p))
 	if fix := p.Lead().Course.Fix; fix != nil {
 		text += fmt.Sprintln(fix.Time.Unix(), fix.Before)
 	}
@@ -139,23 +167,29 @@ func (h *History) eager() bool {
 	return len(h.withPage) <= maxEagerPages
 }
 
-// period returns a text that changes each day or, in a small history, with each run.
+// period returns a text that changes each day and, in a small history, with each failure or each run.
 func (h *History) period() string {
 	day := h.report.Options.Now.Format(time.DateOnly)
-	if h.eager() {
-		return day + fmt.Sprint(h.report.Totals)
+	switch {
+	case !h.eager():
+		return day
+	case h.report.Batches > maxEagerBatches:
+		return fmt.Sprintln(day, h.report.Totals.Failed)
+	default:
+		return fmt.Sprintln(day, h.report.Totals)
 	}
-	return day
 }
 
-// testPeriod returns a text that changes each week or, in a small history, each day and with each failure.
-func (h *History) testPeriod(s analyzer.Summary) string {
-	now := h.report.Options.Now
+// testPeriod returns a text that changes each week or, in a small history, each day.
+// For a problem that is set aside, it changes every four weeks.
+func (h *History) testPeriod(p incident.Problem) string {
+	days := int64(7)
 	if h.eager() {
-		return fmt.Sprint(now.Format(time.DateOnly), s.Tally.Failed)
+		days = 1
+	} else if !isPressing(p) {
+		days = 28
 	}
-	// Each test's week starts on a day of its own, which spreads the work.
-	day := now.Unix() / (24 * 60 * 60)
-	offset := int64(crc32.ChecksumIEEE([]byte(s.Test.String())) % 7)
-	return fmt.Sprint((day + offset) / 7)
+	// Each test's period starts on a day of its own, which spreads the work.
+	offset := int64(crc32.ChecksumIEEE([]byte(p.Lead().Test.String()))) % days
+	return fmt.Sprint((dayOf(h.report.Options.Now) + offset) / days)
 }

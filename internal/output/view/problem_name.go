@@ -117,9 +117,9 @@ func sharedParent(names []string) string {
 	return names[0][:end]
 }
 
-// sharedPhrase returns the longest run of at least three words, with no tag among them, that all the names have.
+// sharedPhrase returns the longest run of words, with no tag among them, that all the names have. A short run says too little.
 func sharedPhrase(names []string) string {
-	const minWords = 3
+	const minWords, minLetters = 3, 24
 	parts := wordPattern.FindAllString(names[0], -1)
 	var longest string
 	for start := range parts {
@@ -128,7 +128,7 @@ func sharedPhrase(names []string) string {
 			if slices.ContainsFunc(names, func(name string) bool { return !strings.Contains(name, phrase) }) {
 				break
 			}
-			if end-start >= minWords && len(phrase) > len(longest) {
+			if (end-start >= minWords || letters(phrase) >= minLetters) && len(phrase) > len(longest) {
 				longest = phrase
 			}
 		}
