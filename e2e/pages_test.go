@@ -50,11 +50,12 @@ func TestAThousandFlakyTests(t *testing.T) {
 		passes = append(passes, fmt.Sprintf("TestCase%04d=P", i))
 	}
 	r.push().runTests(outcomes...)
-	r.push().runTests(outcomes...)
+	// Those that fail in a second run need attention.
+	r.push().runTests(append(outcomes[:400], passes[400:]...)...)
 	readme := r.Git("show", "flakeodds-history:README.md")
 	unfolded, _, _ := strings.Cut(readme, "<details>")
 	equal(t, "rows before the fold", strings.Count(unfolded, "](tests/"), 13)
-	contains(t, readme, "987 more problems", "lists the other ")
+	contains(t, readme, "387 more problems", "600 problems that failed in only one run", "lists the other ")
 	equal(t, "pages", len(strings.Fields(r.Git("ls-tree", "--name-only", "flakeodds-history:tests"))), 1000)
 
 	// A run in which they pass redraws none of them.

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/flakeodds/flakeodds/analyzer"
+	"github.com/flakeodds/flakeodds/internal/ingest/failure"
 	"github.com/flakeodds/flakeodds/internal/output/doc"
 	"github.com/flakeodds/flakeodds/internal/output/view"
 	"github.com/flakeodds/flakeodds/internal/testkit/calibrate"
@@ -259,4 +260,15 @@ func TestATestWithNoTrialThatCountsIsNotCalledSteady(t *testing.T) {
 	wantAll(t, explained(h, "Cart::provoked"), "`provoked` has no trial that counts")
 	report := h.Report(false).Markdown()
 	wantAll(t, report, "1 steady, 1 seen only on other branches", "where it failed 1/3</sub> | – |")
+}
+
+func TestARethrownExceptionIsOneFailure(t *testing.T) {
+	const kind, cause = "java.io.IOException", "org.acme.disk.FullException: no blocks left"
+	ledger := play(100, script{id: "Cart::adds", fails: failsIn(50, 70, 90)})
+	for times, run := range []int{50, 70, 90} {
+		ledger.Batches[run].Failures[0] = failure.Describe(kind, strings.Repeat(kind+": ", times)+cause, "")
+	}
+	h := pagesOf(ledger)
+	wantAll(t, explained(h, "Cart::adds"), "**3 times,**", "with `FullException: no blocks left`")
+	wantAll(t, drawn(h, "README.md"), "<sub>`FullException: no blocks left`</sub>")
 }
