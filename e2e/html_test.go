@@ -118,6 +118,7 @@ func checkSearch(b *browser) {
 		{" `carttest#ADDSITEM` ", "1 match", "addsItem"},
 		{`"addsItem CartTest"`, "1 match", "addsItem"},
 		{"'tests/test_stock.py::TestStock::test_syncs[eu-1]'", "1 match", "test_syncs"},
+		{"FAILED shop/tests/test_stock.py::TestStock::test_syncs[eu-1] - assert 1 == 2", "1 match", "test_syncs"},
 		{"tests/test_stock.py", "1 match", "test_syncs"},
 		{"TestFlush/slow disk", "1 match", "slow_disk"},
 		{"LedgerTest#closes", "1 match", "closes"},

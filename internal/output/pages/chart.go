@@ -89,7 +89,7 @@ func (h *History) charted() []incident.Problem {
 // drawWorstTests draws each problem's rate as a dot, on a bar that spans its interval.
 // The name has a line of its own above the bar, since a phone has no room for both side by side.
 func drawWorstTests(problems []incident.Problem) string {
-	const left, right, top, rowHeight = 14.0, chartWidth - 96.0, 28.0, 42.0
+	const left, right, top, rowHeight = 14.0, chartWidth - 96.0, 28.0, 46.0
 	const nameLetters = 54
 	bottom := top + rowHeight*float64(len(problems))
 	c := newCanvas(int(bottom) + 22)

@@ -57,26 +57,38 @@ const listed = [...front.querySelectorAll("tr")].flatMap((row) => {
   const rowWords = wordsOf(row);
   return [...row.querySelectorAll("[data-test]")].map((element) => {
     const id = element.getAttribute("data-test") ?? "";
-    return { id, element, row, text: `${simplified(id)}\n${rowWords}` };
+    const name = simplified(id);
+    return { id, element, row, name, text: `${name}\n${rowWords}` };
   });
 });
 
 const unlistedTests = /** @type {UnlistedTest[]} */ (JSON.parse(byID("unlisted-tests").textContent ?? ""));
-const unlisted = unlistedTests.map((test) => ({ ...test, text: simplified(test.id) }));
+const unlisted = unlistedTests.map((test) => {
+  const name = simplified(test.id);
+  return { ...test, name, text: name };
+});
 
 /**
- * Returns a filter that takes the query as one phrase if any test has that, and else as words in any order.
+ * A test as the search sees it: its simplified id, and that with the words of its row.
+ * @typedef {{name: string, text: string}} Searchable
+ */
+
+/**
+ * Returns the strictest reading of a query that finds any test.
  * @param {string} query
- * @returns {(test: {text: string}) => boolean}
  */
 function filterFor(query) {
   const phrase = simplified(query.replace(/\.py\W*$/i, ""));
-  const hasPhrase = (/** @type {{text: string}} */ test) => test.text.includes(phrase);
-  if (listed.some(hasPhrase) || unlisted.some(hasPhrase)) return hasPhrase;
-
   // A name that was copied from a page may have been shortened.
   const words = query.split(/[\s…]+/).map(simplified);
-  return (test) => words.every((word) => test.text.includes(word));
+  /** @type {((test: Searchable) => boolean)[]} */
+  const readings = [
+    (test) => test.text.includes(phrase),
+    (test) => words.every((word) => test.text.includes(word)),
+    // A line from a log has more around the id.
+    (test) => ` ${phrase} `.includes(` ${test.name} `),
+  ];
+  return readings.find((filter) => listed.some(filter) || unlisted.some(filter)) ?? readings[0];
 }
 
 /**
