@@ -15,11 +15,14 @@ const markupName = `shows </script><img src=x onerror="document.title='run'"> & 
 
 var longName = "keeps" + strings.Repeat("AVeryLongWord", 12) + "Apart" + strings.Repeat("AndGoesOn", 20)
 
-// shopTests are named as several runners name them. Each fails in the jobs that it lists, of which a run has ten.
-var shopTests = []struct {
+// A shopTest fails in the jobs that it lists, of which a run has ten.
+type shopTest struct {
 	class, name string
 	failsIn     []int
-}{
+}
+
+// shopTests are named as several runners name them.
+var shopTests = []shopTest{
 	{"org.acme.CartTest", "addsItem", []int{0, 2, 4, 10, 12, 14, 24, 25, 28, 35, 37, 39}},
 	{"tests.test_stock.TestStock", "test_syncs[eu-1]", []int{6, 7, 8, 16, 17, 18, 26, 27, 38}},
 	{"example.com/queue", "TestFlush/slow_disk", []int{9, 19, 29}},
@@ -33,15 +36,21 @@ var shopTests = []struct {
 	{"org.acme.SteadyPageTest", markupName, nil},
 }
 
-// shopReport records four runs of shopTests, three days apart, and returns the path of their HTML report.
+// shopReport records four runs of shopTests, ten days apart, and returns the path of their HTML report.
 func shopReport(t *testing.T) string {
 	t.Helper()
+	// With these, some of the flakes are folded away.
+	tests := slices.Clone(shopTests)
+	for i := range 10 {
+		tests = append(tests, shopTest{fmt.Sprint("org.acme.Rare", i), "rare", []int{i, 10 + i}})
+	}
+
 	r := newRepo(t)
 	for run := range 4 {
 		files := map[string]string{}
 		for job := 10 * run; job < 10*run+10; job++ {
 			var cases string
-			for _, test := range shopTests {
+			for _, test := range tests {
 				var failure string
 				if slices.Contains(test.failsIn, job) {
 					failure = fmt.Sprintf(`<failure message="no answer from %s"/>`, html.EscapeString(test.class+" "+test.name))
@@ -50,8 +59,11 @@ func shopReport(t *testing.T) string {
 			}
 			files[fmt.Sprintf("reports/%03d/junit.xml", job)] = fmt.Sprintf(`<testsuite name="shop" time="%d">%s</testsuite>`, job, cases)
 		}
-		r.now = r.now.Add(3 * 24 * time.Hour)
+		r.now = r.now.Add(10 * 24 * time.Hour)
 		r.push().runOn(files).wantCode(0)
+	}
+	for _, id := range []string{"org.acme.NewTest::hasNotRun", "addsItem", "TestFlush/slow_disk"} {
+		r.cli("quarantine", "add", id, "--reason", "it flakes").wantCode(0)
 	}
 	dir := t.TempDir()
 	write(t, dir, map[string]string{"report.html": r.cli("report", "--format", "html").wantCode(0).stdout})
@@ -121,8 +133,9 @@ func checkSearch(b *browser) {
 		{"FAILED shop/tests/test_stock.py::TestStock::test_syncs[eu-1] - assert 1 == 2", "1 match", "test_syncs"},
 		{"tests/test_stock.py", "1 match", "test_syncs"},
 		{"TestFlush/slow disk", "1 match", "slow_disk"},
-		{"LedgerTest#closes", "1 match", "closes"},
-		{"LedgerTest", "3 matches", "balances"},
+		{"LedgerTest#closes", "1 match", "org.acme.LedgerTest::closes"},
+		{"LedgerTest", "3 matches", "LedgerTest::balances"},
+		{"LedgerTest.balances", "1 match", "3 tests of LedgerTest"},
 		{"org.acme.LongTest::" + longName, "1 match", "keeps"},
 		{"MailTest.failsOnce", "1 match", "failsOnce"},
 		{"CartTest.isEmpty", "1 match, steady", "isEmpty is steady: it failed 0/40."},
@@ -137,6 +150,7 @@ func checkSearch(b *browser) {
 		b.wantNoSidewaysScroll()
 	}
 	lacks(b.t, b.seen("#top"), "addsItem", "LedgerTest")
+	equal(b.t, "charts among the results", b.eval("[...document.images].some((image) => image.checkVisibility())"), "false")
 	equal(b.t, "images", b.eval("document.images.length"), "2")
 
 	b.search(" ")
@@ -184,12 +198,27 @@ func checkWayBack(b *browser) {
 }
 
 func checkSorting(b *browser) {
-	// sortBy presses a header of the first table, and returns that column.
+	// column returns the first line of each cell below a header, and below its namesake in the first fold.
+	column := func(title string) string {
+		return b.eval(`[...document.querySelectorAll('#top td[data-label="` + title + `"]')]
+			.filter((cell) => !cell.closest("details") || cell.closest("details") === document.querySelector("details"))
+			.map((cell) => cell.firstChild.textContent.replaceAll("\u00a0", " ")).join(", ")`)
+	}
 	sortBy := func(title string) string {
 		b.eval(`[...document.querySelectorAll("th button")].find((button) => button.textContent === ` + quoted(title) + `).focus()`)
 		b.pressEnter()
-		return b.eval(`((th) => th.ariaSort + " " + [...th.closest("table").tBodies[0].rows].map((row) => row.cells[th.cellIndex].innerText))
-			(document.activeElement.parentElement)`)
+		return b.eval("document.activeElement.parentElement.ariaSort") + ": " + column(title)
 	}
-	contains(b.t, sortBy("Test"), "ascending addsItem")
+	contains(b.t, b.eval(`getComputedStyle(document.querySelector("th button"), "::after").content`), "↕")
+
+	equal(b.t, "counts", sortBy("Red jobs"), "descending: 12, 9, 4, 3"+strings.Repeat(", 2", 12))
+	equal(b.t, "counts", sortBy("Red jobs"), "ascending: "+strings.Repeat("2, ", 12)+"3, 4, 9, 12")
+	contains(b.t, sortBy("Failed trials"), "descending: 12/40 (30.0%), 9/40 (22.5%), 4/40 (10.0%), 3/40 (7.5%)")
+	equal(b.t, "no value comes last", sortBy("Failed then"), "descending: 12/40 (30.0%), 3/40 (7.5%), no trials")
+	equal(b.t, "no value comes last", sortBy("Failed then"), "ascending: 3/40 (7.5%), 12/40 (30.0%), no trials")
+
+	dates := strings.Repeat("9 May 2026, ", 5) + "29 Apr 2026" + strings.Repeat(", 19 Apr 2026", 10)
+	equal(b.t, "dates", sortBy("Last failure"), "descending: "+dates)
+	b.reload()
+	equal(b.t, "dates after a reload", column("Last failure"), dates)
 }

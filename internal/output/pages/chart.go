@@ -75,22 +75,48 @@ func drawRedCommits(periods []analyzer.Period) string {
 	return c.finish()
 }
 
-// charted returns the problems that get a bar: the costliest of those that are worth acting on.
+// charted returns the problems that get a bar: the costliest flakes that need attention, or else those that are set aside.
 func (h *History) charted() []incident.Problem {
+	flakes := h.problemsWhere(isPressingFlake)
+	if len(flakes) == 0 {
+		flakes = h.problemsWhere(func(p incident.Problem) bool { return p.Lead().Status == analyzer.StatusFlaky })
+	}
 	var problems []incident.Problem
-	for _, p := range incident.Find(h.report) {
-		if p.Urgency == incident.Pressing && p.Lead().Status != analyzer.StatusBroken && len(problems) < screenRows {
-			problems = append(problems, p)
-		}
+	for _, flake := range flakes[:min(len(flakes), screenRows)] {
+		problems = append(problems, flake.Problem)
 	}
 	return problems
+}
+
+// chartLabels names each bar. A chart has no line for the class, so namesakes get the part of their ids that tells them apart.
+func chartLabels(problems []incident.Problem) []string {
+	const letters = 54
+	labels := make([]string, len(problems))
+	sharers := map[string][]int{}
+	for i, name := range view.ProblemNames(problems, letters) {
+		labels[i] = name.Text
+		sharers[name.Text] = append(sharers[name.Text], i)
+	}
+
+	for _, namesakes := range sharers {
+		if len(namesakes) == 1 {
+			continue
+		}
+		var ids []string
+		for _, i := range namesakes {
+			ids = append(ids, problems[i].Lead().Test.String())
+		}
+		for at, id := range view.ShortNames(ids, letters) {
+			labels[namesakes[at]] = id
+		}
+	}
+	return labels
 }
 
 // drawWorstTests draws each problem's rate as a dot, on a bar that spans its interval.
 // The name has a line of its own above the bar, since a phone has no room for both side by side.
 func drawWorstTests(problems []incident.Problem) string {
 	const left, right, top, rowHeight = 14.0, chartWidth - 96.0, 28.0, 46.0
-	const nameLetters = 54
 	bottom := top + rowHeight*float64(len(problems))
 	c := newCanvas(int(bottom) + 22)
 	c.label(fontSize, "Failure rates, and their intervals")
@@ -106,10 +132,10 @@ func drawWorstTests(problems []incident.Problem) string {
 		c.text(x(tick), bottom+16, "middle", words.Round(tick))
 	}
 
-	for i, name := range view.ProblemNames(problems, nameLetters) {
+	for i, label := range chartLabels(problems) {
 		f := problems[i].Lead().Fraction
 		y := top + rowHeight*float64(i)
-		c.label(y+fontSize, name.Text)
+		c.label(y+fontSize, label)
 		c.horizontalBar(x(f.Low), x(f.High), y+29)
 		c.dot(x(f.Rate()), y+29)
 		c.text(chartWidth, y+34, "end", view.Count(f))

@@ -57,8 +57,8 @@ func (h *History) HTML(w io.Writer) error {
 	}
 
 	writer := blockWriter{pageOf: map[string]string{}, hasRow: map[string]bool{}}
-	for _, s := range h.withPage {
-		writer.pageOf[s.Test.String()] = h.anchor(s.Test.TestID)
+	for id := range h.subjectOf {
+		writer.pageOf[id.String()] = h.toIncidents(h.anchor)(id)
 	}
 	front := frontPage{History: h, pages: h.anchor, chartSource: dataURL}
 	report.Front = writer.blocks(front.document())

@@ -32,8 +32,10 @@ type htmlTable struct {
 	Columns  []htmlColumn
 	Rows     [][]htmlCell
 	Sortable bool
-	// Wide says that a phone has no room for the columns, and shows each row as a card.
+	// Wide says that the rows are tests. A phone has no room for columns beside their names, and shows each as a card.
 	Wide bool
+	// Continues says that the table holds the folded rest of the one before it, so that the two are sorted as one.
+	Continues bool
 }
 
 type htmlColumn struct {
@@ -96,7 +98,11 @@ func (w blockWriter) blocks(d doc.Document) []htmlBlock {
 		case doc.Table:
 			blocks = append(blocks, htmlBlock{Table: w.table(block)})
 		case doc.Details:
-			blocks = append(blocks, htmlBlock{Fold: &htmlFold{Summary: inlineHTML(block.Summary), Blocks: w.blocks(block.Body)}})
+			fold := &htmlFold{Summary: inlineHTML(block.Summary), Blocks: w.blocks(block.Body)}
+			if len(blocks) > 0 && len(fold.Blocks) > 0 {
+				joinTables(blocks[len(blocks)-1].Table, fold.Blocks[0].Table)
+			}
+			blocks = append(blocks, htmlBlock{Fold: fold})
 		default:
 			blocks = append(blocks, htmlBlock{Prose: template.HTML(convert(blockMarkdown, block.Markdown()))})
 		}
@@ -104,9 +110,23 @@ func (w blockWriter) blocks(d doc.Document) []htmlBlock {
 	return blocks
 }
 
+// joinTables makes one table of two that have the same columns. Either may be nil.
+func joinTables(shown, rest *htmlTable) {
+	sameTitle := func(a, b htmlColumn) bool { return a.Title == b.Title }
+	if shown == nil || rest == nil || !slices.EqualFunc(shown.Columns, rest.Columns, sameTitle) {
+		return
+	}
+	for i, column := range rest.Columns {
+		shown.Columns[i].Numeric = shown.Columns[i].Numeric || column.Numeric
+	}
+	rest.Columns = shown.Columns
+	rest.Continues = true
+	rest.Sortable = true
+	shown.Sortable = true
+}
+
 func (w blockWriter) table(t doc.Table) *htmlTable {
-	const phoneColumns = 4
-	table := &htmlTable{Wide: len(t.Header) > phoneColumns}
+	table := &htmlTable{}
 	for i, title := range t.Header {
 		numeric := slices.ContainsFunc(t.Rows, func(row []doc.Cell) bool { return row[i].Value != nil })
 		table.Columns = append(table.Columns, htmlColumn{Title: inlineHTML(title), Numeric: numeric})

@@ -92,7 +92,12 @@ func (f frontPage) problemTable(problems []view.Named, withFractions bool) doc.T
 	if withFractions {
 		table.Header[2] = "Failed trials"
 	}
-	hasOwners := slices.ContainsFunc(problems, func(p view.Named) bool { return f.site.OwnersAndIssues(p.Problem) != "" })
+	// The HTML sorts a table together with its folded rest, so there they must have the same columns.
+	alike := problems
+	if !f.fold {
+		alike = f.Problems()
+	}
+	hasOwners := slices.ContainsFunc(alike, func(p view.Named) bool { return f.site.OwnersAndIssues(p.Problem) != "" })
 	if hasOwners {
 		table.Header = append(table.Header, "Owner and issue")
 	}

@@ -9,7 +9,7 @@
  * What the reader has done. It is kept with each entry of the browser's history, so it outlasts Back and a reload.
  * @typedef {object} State
  * @property {string} query
- * @property {Record<number, {column: number, descending: boolean}>} sorts Each is under its table's number.
+ * @property {Record<number, {column: number, descending: boolean}>} sorts Each is under its table's place in `tables`.
  * @property {boolean[]} folds These say which folds are open when there is no search.
  * @property {number} opened This is the number of the front page's link that was last followed, or -1.
  */
@@ -20,15 +20,19 @@ const byID = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 const front = byID("top");
 const field = /** @type {HTMLInputElement} */ (byID("search"));
 const folds = [...front.querySelectorAll("details")];
-const tables = [...document.querySelectorAll("table")];
 const frontLinks = [...front.querySelectorAll("a")];
 const frontTitle = document.title;
 
 /** @type {State} */
 const state = { query: "", sorts: {}, folds: [], opened: -1, ...history.state };
 
-function save() {
+/** A search opens folds too, and those are not the reader's choice. */
+function noteFolds() {
   if (!front.classList.contains("searching")) state.folds = folds.map((fold) => fold.open);
+}
+
+function save() {
+  noteFolds();
   history.replaceState(state, "");
 }
 
@@ -92,6 +96,16 @@ function filterFor(query) {
 }
 
 /**
+ * An incident's row may name one of its tests. So where some of them match by their ids, the others are left out.
+ * @param {(test: Searchable) => boolean} filter
+ */
+function matchesInRows(filter) {
+  const byName = new Set(listed.filter(({ name }) => filter({ name, text: name })));
+  const rowsByName = new Set([...byName].map(({ row }) => row));
+  return listed.filter((test) => (rowsByName.has(test.row) ? byName.has(test) : filter(test)));
+}
+
+/**
  * Marks a row as a result, with the table and the folds that hold it, and their heading.
  * @param {Element} element
  */
@@ -152,7 +166,7 @@ function countText(matches, steady) {
 function search() {
   const searching = simplified(state.query) !== "";
   const filter = searching ? filterFor(state.query) : () => false;
-  const rows = listed.filter(filter);
+  const rows = matchesInRows(filter);
   const others = unlisted.filter(filter);
 
   front.classList.toggle("searching", searching);
@@ -171,46 +185,64 @@ function search() {
 
 field.addEventListener("input", () => {
   state.query = field.value;
-  // This notes which folds are open before the search changes them.
-  save();
+  noteFolds();
   search();
   scrollTo(0, 0);
+  save();
 });
 
 // Sorting
 
 const collator = new Intl.Collator("en", { numeric: true });
 
-/** @param {number} index This is the table's number. */
-function sort(index) {
-  const table = tables[index];
-  const { column, descending } = state.sorts[index];
-  const headers = [...table.rows[0].cells];
-  for (const header of headers) header.removeAttribute("aria-sort");
-  headers[column].setAttribute("aria-sort", descending ? "descending" : "ascending");
+/**
+ * Each table is here with its folded rest, if it has one.
+ * @type {HTMLTableElement[][]}
+ */
+const tables = [];
+for (const table of document.querySelectorAll("table")) {
+  if (table.classList.contains("continues")) tables[tables.length - 1].push(table);
+  else tables.push([table]);
+}
 
-  const numeric = headers[column].classList.contains("numeric");
-  const keyed = [...table.tBodies[0].rows].map((row) => {
+/**
+ * @param {HTMLTableElement[]} parts
+ * @param {{column: number, descending: boolean}} order
+ */
+function sort(parts, { column, descending }) {
+  for (const header of parts.flatMap((part) => [...part.rows[0].cells])) {
+    const direction = descending ? "descending" : "ascending";
+    header.ariaSort = header.cellIndex === column ? direction : null;
+  }
+
+  const numeric = parts[0].rows[0].cells[column].classList.contains("numeric");
+  const keyed = parts.flatMap((part) => [...part.tBodies[0].rows]).map((row) => {
     const cell = row.cells[column];
     const blank = numeric ? cell.dataset.value === undefined : cell.classList.contains("blank");
-    return { row, blank, value: Number(cell.dataset.value), text: cell.textContent ?? "" };
+    // A shortened name may start with "…", and an owner with "@".
+    return { row, blank, value: Number(cell.dataset.value), text: simplified(cell.textContent ?? "") };
   });
   keyed.sort((a, b) => {
     if (a.blank || b.blank) return Number(a.blank) - Number(b.blank);
     const order = numeric ? a.value - b.value : collator.compare(a.text, b.text);
     return descending ? -order : order;
   });
-  table.tBodies[0].append(...keyed.map(({ row }) => row));
+
+  const rows = keyed.map(({ row }) => row);
+  const sizes = parts.map((part) => part.tBodies[0].rows.length);
+  for (const [i, part] of parts.entries()) part.tBodies[0].append(...rows.splice(0, sizes[i]));
 }
 
-for (const [index, table] of tables.entries()) {
-  for (const header of table.rows[0].cells) {
+for (const [index, parts] of tables.entries()) {
+  for (const header of parts.flatMap((part) => [...part.rows[0].cells])) {
     header.querySelector("button")?.addEventListener("click", () => {
       // The first click brings the largest and the newest to the top, and puts names in order.
       const descending = header.ariaSort ? header.ariaSort === "ascending" : header.classList.contains("numeric");
       state.sorts[index] = { column: header.cellIndex, descending };
-      sort(index);
       save();
+      sort(parts, state.sorts[index]);
+      // A match may have moved into a fold, or out of one.
+      search();
     });
   }
 }
@@ -246,11 +278,15 @@ addEventListener("hashchange", () => {
   }
   save();
 });
-for (const fold of folds) fold.addEventListener("toggle", save);
+for (const fold of folds) {
+  fold.addEventListener("toggle", () => {
+    if (!front.classList.contains("searching")) save();
+  });
+}
 
 field.value = state.query;
-search();
-for (const index of tables.keys()) {
-  if (state.sorts[index]) sort(index);
+for (const [index, parts] of tables.entries()) {
+  if (state.sorts[index]) sort(parts, state.sorts[index]);
 }
+search();
 showTitle();

@@ -50,7 +50,7 @@ func (f frontPage) claimTable() doc.Table {
 			doc.Plain(string(v.Outcome)),
 			view.RateCell(view.CountAndRate(v.Before), v.Before),
 			view.RateCell(view.Count(v.After), v.After),
-			cellIf(v.Outcome == analyzer.Unproven, words.Number(v.PassesMissing)),
+			cellIf(v.Outcome == analyzer.Unproven, words.Number(v.PassesMissing)).SortedBy(float64(v.PassesMissing)),
 		)
 	}
 	return table
@@ -113,7 +113,7 @@ func (f frontPage) massFailureTable() doc.Table {
 		table.AddRow(
 			view.DateCell(mass.Labels.Time),
 			doc.Plain(f.site.RunLink(mass.Labels)),
-			doc.Plain(fmt.Sprintf("%d/%d", mass.Failed, mass.Tests)),
+			doc.Plain(fmt.Sprintf("%d/%d", mass.Failed, mass.Tests)).SortedBy(float64(mass.Failed)),
 		)
 	}
 	return table

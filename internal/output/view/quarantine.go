@@ -33,9 +33,9 @@ func QuarantineTable(all []analyzer.Quarantine, pages Linker) doc.Table {
 		}
 		table.AddRow(
 			TestCell(q.Test, pages.URL(q.Test)),
-			doc.Plain(q.Since.Format(time.DateOnly)),
-			doc.Plain(age),
-			doc.Plain(CountAndRate(q.Fraction)),
+			doc.Plain(q.Since.Format(time.DateOnly)).SortedBy(float64(q.Since.Unix())),
+			doc.Plain(age).SortedBy(q.Age.Hours()),
+			RateCell(CountAndRate(q.Fraction), q.Fraction),
 			doc.Plain(reason),
 		)
 	}
