@@ -70,6 +70,23 @@ func shopReport(t *testing.T) string {
 	return filepath.Join(dir, "report.html")
 }
 
+// A report of a clone, bare or not, links to runs through the clone's remote, which it does not contact.
+func TestHTMLReportOfACloneLinksToRuns(t *testing.T) {
+	t.Parallel()
+	repo, env := demoHistory(t)
+	for _, kind := range []string{"--bare", "--no-checkout"} {
+		clone := t.TempDir()
+		program(t, clone, nil, "git", "clone", "--quiet", kind, repo, ".").wantCode(0)
+		report := func() string { return flakeodds(t, ".", env, "report", "--repo", clone, "--format", "html").wantCode(0).stdout }
+		contains(t, report(), "Runs are not linked")
+
+		program(t, clone, nil, "git", "remote", "set-url", "origin", "https://me:hunter2@github.acme.invalid/acme/queue.git").wantCode(0)
+		page := report()
+		contains(t, page, `href="https://github.acme.invalid/acme/queue/actions/runs/1116/`, "<title>Flaky tests · acme/queue")
+		lacks(t, page, "hunter2", "Runs are not linked")
+	}
+}
+
 // A maintainer reads the HTML report in a real browser, on a phone and then at a desk.
 func TestHTMLReportInChromium(t *testing.T) {
 	slow(t, "it starts a browser")

@@ -18,7 +18,11 @@ import (
 // openHistory opens the history that the flags name. Without --repo, a command that
 // is recording stays in the current repository, and any other falls back on origin.
 func (a *app) openHistory(ctx context.Context, recording bool) (*local.History, error) {
-	return local.Open(ctx, local.Request{
+	return local.Open(ctx, a.historyRequest(recording))
+}
+
+func (a *app) historyRequest(recording bool) local.Request {
+	return local.Request{
 		Env:           a.env,
 		Repo:          a.repo,
 		Branch:        a.settings.HistoryBranch,
@@ -26,7 +30,7 @@ func (a *app) openHistory(ctx context.Context, recording bool) (*local.History, 
 		DefaultBranch: a.options.DefaultBranch,
 		Server:        a.server(),
 		Token:         a.token(),
-	})
+	}
 }
 
 // tellWhere says which history a command writes.
@@ -78,7 +82,9 @@ func (a *app) openToChange(ctx context.Context) (*local.History, error) {
 
 // load reads the history for a command that does not write.
 func (a *app) load(ctx context.Context, reach history.Reach) (loaded, error) {
-	h, err := a.openHistory(ctx, false)
+	request := a.historyRequest(false)
+	request.OrFetched = true
+	h, err := local.Open(ctx, request)
 	if err != nil {
 		return loaded{}, err
 	}

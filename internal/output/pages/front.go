@@ -124,7 +124,10 @@ func (f frontPage) figures() doc.Document {
 	d.Append(f.folded("Lifecycle: how long flakes take to see and to fix", lifecycleTable(overview, f.report.Options.Confidence)))
 
 	totals := view.Totals(f.report.Totals, f.report.Batches)
-	d.Add(doc.Paragraph{Small: true, Body: totals + " flakeodds writes this branch; do not merge or edit it."})
+	if f.fold {
+		totals += " flakeodds writes this branch; do not merge or edit it."
+	}
+	d.Add(doc.Paragraph{Small: true, Body: totals})
 	return d
 }
 

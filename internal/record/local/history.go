@@ -35,6 +35,8 @@ type Request struct {
 	Branch string
 	// OrOrigin takes origin's history when Repo is empty and the repository has none of its own.
 	OrOrigin bool
+	// OrFetched takes the history that a clone last fetched from its origin, if Repo names a clone that has none of its own.
+	OrFetched bool
 	// DefaultBranch is the default branch, if the user named it.
 	DefaultBranch string
 	// Server is GitHub's address, such as https://github.com. Token is sent to no other server.
@@ -71,7 +73,10 @@ func Open(ctx context.Context, r Request) (*History, error) {
 	config := history.Config{Repo: repo.path, Branch: r.Branch, Env: co.Env(ctx)}
 	if repo.isCheckout {
 		// Starting from origin's history keeps a later push of this one a fast-forward.
-		config.Seed = "refs/remotes/origin/" + r.Branch
+		config.Seed = fetchedRef(r.Branch)
+	} else if r.OrFetched && hasOnlyFetched(ctx, r, repo.path) {
+		config.Seed = fetchedRef(r.Branch)
+		repo.name += ", as last fetched from its origin"
 	}
 	if strings.HasPrefix(repo.path, r.Server+"/") {
 		config.Token = r.Token
@@ -140,6 +145,17 @@ func namedRepository(ctx context.Context, co *checkout.Checkout, name string) re
 		}
 	}
 	return repo
+}
+
+func fetchedRef(branch string) string { return "refs/remotes/origin/" + branch }
+
+// hasOnlyFetched reports whether path is a clone that has origin's history, and no such branch of its own.
+func hasOnlyFetched(ctx context.Context, r Request, path string) bool {
+	if !isFolder(path) {
+		return false
+	}
+	clone, err := checkout.Open(ctx, path, r.Env)
+	return err == nil && clone.HasRef(ctx, fetchedRef(r.Branch)) && !clone.HasRef(ctx, "refs/heads/"+r.Branch)
 }
 
 // branchFacts gathers what git says of the default branch.
