@@ -44,14 +44,13 @@ func startBrowser(t *testing.T) *browser {
 	must(t, err)
 	answers, itsOutput, err := os.Pipe()
 	must(t, err)
-	cmd := exec.Command("chromium", args...)
+	cmd := exec.CommandContext(t.Context(), "chromium", args...)
 	cmd.Env = append(os.Environ(), "TMPDIR="+profile)
 	cmd.ExtraFiles = []*os.File{itsInput, itsOutput}
 	must(t, cmd.Start())
 	must(t, itsInput.Close())
 	must(t, itsOutput.Close())
 	t.Cleanup(func() {
-		// Chromium ends when its pipes are closed.
 		_ = commands.Close()
 		_ = answers.Close()
 		_ = cmd.Wait()

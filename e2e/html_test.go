@@ -77,7 +77,9 @@ func TestHTMLReportOfACloneLinksToRuns(t *testing.T) {
 	for _, kind := range []string{"--bare", "--no-checkout"} {
 		clone := t.TempDir()
 		program(t, clone, nil, "git", "clone", "--quiet", kind, repo, ".").wantCode(0)
-		report := func() string { return flakeodds(t, ".", env, "report", "--repo", clone, "--format", "html").wantCode(0).stdout }
+		report := func() string {
+			return flakeodds(t, ".", env, "report", "--repo", clone, "--format", "html").wantCode(0).stdout
+		}
 		contains(t, report(), "Runs are not linked")
 
 		program(t, clone, nil, "git", "remote", "set-url", "origin", "https://me:hunter2@github.acme.invalid/acme/queue.git").wantCode(0)
