@@ -115,6 +115,7 @@ func TestIssueStory(t *testing.T) {
 
 func TestRacingJobsOpenOneIssue(t *testing.T) {
 	t.Parallel()
+	slow(t, "it races six jobs")
 	r := newFlakyRepo(t)
 	run := r.push().withIssues()
 	var jobs sync.WaitGroup
@@ -133,6 +134,7 @@ func TestRacingJobsOpenOneIssue(t *testing.T) {
 
 func TestAKilledJobsIssueIsFound(t *testing.T) {
 	t.Parallel()
+	slow(t, "it runs several jobs")
 	r := newFlakyRepo(t)
 	run := r.push().withIssues()
 	job := run.prepare(reportFile(r.report("TestFlush=P", "TestParse=P")))
@@ -166,6 +168,7 @@ func TestAKilledJobsIssueIsFound(t *testing.T) {
 
 func TestTroubleWithIssuesNeverFailsTheStep(t *testing.T) {
 	t.Parallel()
+	slow(t, "it runs several jobs")
 	r := newFlakyRepo(t)
 
 	// A token that cannot push gets no turn, and neither does a job that may open none.
