@@ -125,7 +125,7 @@ func (a *Analysis) Advice() []Event {
 		if !isAdvised || slices.ContainsFunc(a.events[s.Test.TestID], a.isRecentReleaseByPerson) {
 			continue
 		}
-		if e, ok := a.Quarantine(s.Test.TestID, "It turns too many builds red."); ok {
+		if e, ok := a.Quarantine(s.Test.TestID, "It turns too many jobs red."); ok {
 			e.Via = viaAuto
 			events = append(events, e)
 		}

@@ -35,15 +35,16 @@ const (
 //
 // In a history with many flaky tests, the README is redrawn daily and when a status or an event changes, and the charts daily.
 // A page must never lag its row. So a page whose row changes often is redrawn with the README: one whose row counts passes,
-// or whose test has failed today. Any other page is redrawn when its row changes, and now and then for its passes.
+// or has a failure of today. Any other page is redrawn when its row changes, and now and then for its passes.
 func (h *History) Pages() []Page {
 	readme := h.readmeStamp()
 	countsPasses := h.rowsThatCountPasses()
 	var pages []Page
 	for i, s := range h.withPage {
 		p := h.subjects[i]
-		facts := h.news(p) + h.testPeriod(p)
-		if countsPasses[i] || h.isToday(p.Last()) {
+		listed := h.asFolded(p)
+		facts := h.news(listed) + h.testPeriod(p)
+		if countsPasses[i] || h.isToday(listed.Last()) {
 			facts = readme + lastFailure(p)
 		}
 		pages = append(pages, h.testFile(s.Test.TestID, stamp(state(p)+facts)))
@@ -79,6 +80,23 @@ func (h *History) readmeStamp() string {
 	return stamp(fmt.Sprint(h.period(), states, h.report.Events))
 }
 
+// asFolded returns a problem as a folded row of the README gives it. The row of a flake that failed in the past week too
+// leaves out today's failures, so that its page is drawn once a day at most. The README is often as old as that anyway.
+func (h *History) asFolded(p incident.Problem) incident.Problem {
+	const week = 7 * 24 * time.Hour
+	today := slices.IndexFunc(p.Jobs, h.isToday)
+	if h.eager() || !isPressingFlake(p) || today < 1 || p.Jobs[today].Labels.Time.Sub(p.Jobs[today-1].Labels.Time) > week {
+		return p
+	}
+	for _, job := range p.Jobs[today:] {
+		if job.Red && job.OnMain {
+			p.RedJobs--
+		}
+	}
+	p.Jobs = p.Jobs[:today]
+	return p
+}
+
 func (h *History) isToday(job analyzer.FailedJob) bool {
 	return job.Labels != nil && dayOf(job.Labels.Time) >= dayOf(h.report.Options.Now)
 }
@@ -100,7 +118,7 @@ func lastFailure(p incident.Problem) string {
 
 // state returns a text that changes when a subject moves to another table or page.
 func state(p incident.Problem) string {
-	text := string(p.Urgency)
+	text := fmt.Sprint(isPressing(p))
 	for _, s := range p.Tests {
 		text += fmt.Sprintf(" %q %s %t", s.Test, s.StatusWord(), s.Course.Quarantined)
 	}
@@ -180,14 +198,11 @@ func (h *History) period() string {
 	}
 }
 
-// testPeriod returns a text that changes each week or, in a small history, each day.
-// For a problem that is set aside, it changes every four weeks.
+// testPeriod returns a text that changes every four weeks or, in a small history, each day.
 func (h *History) testPeriod(p incident.Problem) string {
-	days := int64(7)
+	days := int64(28)
 	if h.eager() {
 		days = 1
-	} else if !isPressing(p) {
-		days = 28
 	}
 	// Each test's period starts on a day of its own, which spreads the work.
 	offset := int64(crc32.ChecksumIEEE([]byte(p.Lead().Test.String()))) % days

@@ -53,7 +53,7 @@ func (f frontPage) document() doc.Document {
 	d.Append(f.section(broken))
 	if len(flakes) > 0 {
 		d.Add(doc.Heading{Level: 2, Title: "What hurts most"}, f.problemTable(top, true))
-		d.Append(f.folded(words.Count(len(flakes)-len(top), "more problem"), f.problemTable(flakes[len(top):], !f.fold)))
+		d.Append(f.folded(words.Count(len(flakes)-len(top), "more problem"), f.moreFlakesTable(flakes[len(top):])))
 		d.Add(doc.Paragraph{Small: true, Body: f.key()})
 	}
 	if len(overview.Flakes) > 0 {
@@ -65,6 +65,15 @@ func (f frontPage) document() doc.Document {
 	d.Append(f.background())
 	d.Append(f.figures())
 	return d
+}
+
+func (f frontPage) moreFlakesTable(flakes []view.Named) doc.Table {
+	if f.fold {
+		for i := range flakes {
+			flakes[i].Problem = f.asFolded(flakes[i].Problem)
+		}
+	}
+	return f.problemTable(flakes, !f.fold)
 }
 
 // key explains the columns of the flakes' table.

@@ -272,3 +272,18 @@ func TestARethrownExceptionIsOneFailure(t *testing.T) {
 	wantAll(t, explained(h, "Cart::adds"), "**3 times,**", "with `FullException: no blocks left`")
 	wantAll(t, drawn(h, "README.md"), "<sub>`FullException: no blocks left`</sub>")
 }
+
+func TestAFrequentFlakesFoldedRowAndPageWaitForTomorrow(t *testing.T) {
+	id := idOf("Cart::adds")
+	scripts := []script{{id: "Cart::adds", fails: failsIn(70, 90, 97, 101)}}
+	for i := range maxEagerPages {
+		scripts = append(scripts, script{id: fmt.Sprintf("Worse%d::worse", i), fails: failsIn(i, 21+i, 42+i, 63+i, 84+i/2, 2+i)})
+	}
+	morning, evening, tomorrow := pagesOf(play(101, scripts...)), pagesOf(play(102, scripts...)), pagesOf(play(103, scripts...))
+	stampOf := func(h *History) string { return byPath(h)[pathOf(id)].Stamp }
+	if stampOf(evening) != stampOf(morning) || stampOf(tomorrow) == stampOf(morning) {
+		t.Error("the page is not redrawn on the day after its failure")
+	}
+	wantAll(t, drawn(evening, "README.md"), "`Cart`</sub> | 3 | 3 | [18\u00a0Feb")
+	wantAll(t, drawn(tomorrow, "README.md"), "`Cart`</sub> | 4 | 4 | [20\u00a0Feb")
+}
