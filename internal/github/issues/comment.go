@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/flakeodds/flakeodds/analyzer"
+	"github.com/flakeodds/flakeodds/internal/incident"
 	"github.com/flakeodds/flakeodds/internal/output/doc"
 	"github.com/flakeodds/flakeodds/internal/output/view"
 	"github.com/flakeodds/flakeodds/internal/output/words"
@@ -16,6 +17,8 @@ func (w Wording) Comment(a Action) string {
 	switch a.State {
 	case Settled:
 		d.Add(doc.Paragraph{Lead: settledLead(a), Body: "This issue reopens if the failures come back."}, w.testList(a.Standings))
+	case Shelved:
+		d.Append(w.shelving(a))
 	case Awaiting:
 		d.Add(doc.Paragraph{Lead: "The fix is not proven yet.", Body: w.unproven(*a.Fix)})
 	case Refuted:
@@ -44,6 +47,23 @@ func settledLead(a Action) string {
 	}
 }
 
+func (w Wording) shelving(a Action) doc.Document {
+	var d doc.Document
+	if a.Verb == Tell {
+		d.Add(w.reopening(a))
+		d.Say("This issue stays closed until `max-open-issues` leaves room for it. You can also reopen it yourself.")
+		return d
+	}
+
+	why := "Its failures have turned no job red on " + w.DefaultBranch() + ", and those of another flake have."
+	if a.Problem.Urgency == incident.Dormant || len(a.Problem.Tests) == 0 {
+		why = "It has had no failure for " + view.Days(idleAfter(w.Options)) + ", and another flake is failing now."
+	}
+	d.Add(doc.Paragraph{Lead: "Closed to make room, and not as fixed.", Body: why + " `max-open-issues` leaves no room for both."})
+	d.Say("This issue reopens after a later failure, once there is room. If you reopen it, it will not be closed for room again.")
+	return d
+}
+
 func (w Wording) unproven(v analyzer.Verdict) string {
 	merged := "This issue was closed as " + w.ClaimLink(v.Claim) + " was merged."
 	name := words.Code(v.Claim.Test.String())
@@ -56,7 +76,7 @@ func (w Wording) unproven(v analyzer.Verdict) string {
 	case v.Outcome == analyzer.NoBaseline:
 		state = name + " has no rate of flaking to compare its passes with."
 	case v.Masked:
-		state = name + " has a change that can hide its failures, so its passes prove nothing."
+		return merged + " " + name + " has a change that can hide its failures, so its passes prove nothing."
 	default:
 		state = fmt.Sprintf("%s failed %s before the fix, and %s with it.", name, view.Count(v.Before), view.Count(v.After))
 		if v.PassesMissing > 0 {
@@ -78,6 +98,9 @@ func (w Wording) reopening(a Action) doc.Paragraph {
 		return doc.Paragraph{Lead: "The fix did not hold.", Body: w.refutation(*a.Fix) + " " + where}
 	}
 	lead := a.Problem.Lead()
+	if !failedSinceClosing(a.Problem, &a.Issue) {
+		return doc.Paragraph{Lead: "A correction was undone.", Body: "The earlier failures count again. " + where + " " + w.howOften(lead)}
+	}
 	return doc.Paragraph{Lead: "Failing again.", Body: words.JoinSome([]string{where, w.howOften(lead), w.recurrence(lead)}, " ")}
 }
 

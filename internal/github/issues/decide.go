@@ -35,7 +35,7 @@ const (
 	Create Verb = "create"
 	Reopen Verb = "reopen"
 	Close  Verb = "close"
-	Tell   Verb = "tell" // A closed issue learns what became of its fix.
+	Tell   Verb = "tell" // A closed issue learns what became of its fix, or that its tests fail again.
 	Assign Verb = "assign"
 	Edit   Verb = "edit" // The body is replaced, if its text has changed.
 )
@@ -176,10 +176,12 @@ func (p *planner) catchUp(onGitHub api.Issue) {
 		p.do(number, Action{Verb: Note, State: Moved})
 	case onGitHub.State == api.IssueClosed && (issue.State.isOpen() || wasLost):
 		p.do(number, Action{Verb: Note, State: Dismissed, Since: onGitHub.Closed})
-	case isOpen && !issue.State.isOpen() && p.isSettled(issue):
-		p.do(number, Action{Verb: Note, State: Kept})
 	case isOpen && !issue.State.isOpen():
-		p.do(number, Action{Verb: Note, State: Open})
+		isSettled := p.isSettled(issue)
+		p.do(number, Action{Verb: Note, State: Kept})
+		if !isSettled {
+			p.do(number, Action{Verb: Note, State: Open})
+		}
 	}
 }
 
@@ -250,33 +252,45 @@ func (p *planner) settle(issue *Issue) {
 		p.do(issue.Number, Action{Verb: Close, State: Settled})
 	case issue.State == Moved && p.isSettled(issue):
 		p.do(issue.Number, Action{Verb: Note, State: Gone})
-	case issue.State == Kept && !p.isSettled(issue):
+	case issue.State == Kept && p.hasFailedSince(issue.Opened, issue):
 		p.do(issue.Number, Action{Verb: Note, State: Open})
 	}
 }
 
 // raise gives a problem an open issue, if the limits and the people who closed its issues allow that.
 func (p *planner) raise(problem incident.Problem) {
-	open := p.known.count(func(i *Issue) bool { return i.State.isOpen() })
-	if open >= p.Limits.Open || p.issueOf(problem, isLookedAfter) != nil {
+	if p.issueOf(problem, isLookedAfter) != nil {
 		return
 	}
-	if issue := p.issueOf(problem, p.mayReopen); issue != nil {
-		p.do(issue.Number, Action{Verb: Reopen, State: Open, Joining: p.newcomers(problem), Fix: p.fixAtClosing(issue)})
+	mayReopen := func(i *Issue, s analyzer.Summary) bool { return p.mayReopen(i, problem, s) }
+	if issue := p.issueOf(problem, mayReopen); issue != nil {
+		p.reopen(issue, problem)
 		return
 	}
 
 	// Whoever deletes an issue means at least as much as one who closes it.
 	staysClosed := func(i *Issue, s analyzer.Summary) bool { return i.State != Gone || !failsOnNewerCode(s, i.Closed) }
 	created := p.known.count(func(i *Issue) bool { return isWithin(day, i.Created, p.now()) })
-	if created < p.Limits.New && p.issueOf(problem, staysClosed) == nil {
+	if created < p.Limits.New && p.issueOf(problem, staysClosed) == nil && p.makeRoom(problem) {
 		p.do(-1-len(p.actions), Action{Verb: Create, State: Open, Joining: p.newcomers(problem)})
 	}
 }
 
-func (p *planner) mayReopen(issue *Issue, failing analyzer.Summary) bool {
+func (p *planner) reopen(issue *Issue, problem incident.Problem) {
+	switch {
+	case p.makeRoom(problem):
+		p.do(issue.Number, Action{Verb: Reopen, State: Open, Joining: p.newcomers(problem), Fix: p.fixAtClosing(issue)})
+	case issue.State == Settled:
+		// Its last word must not be "fixed" while it waits for room.
+		p.do(issue.Number, Action{Verb: Tell, State: Shelved, Since: issue.Closed})
+	}
+}
+
+func (p *planner) mayReopen(issue *Issue, problem incident.Problem, failing analyzer.Summary) bool {
 	switch issue.State {
-	case Settled, Refuted:
+	case Settled, Shelved:
+		return p.hasNews(problem, issue)
+	case Refuted:
 		return true
 	case Dismissed, Awaiting:
 		return failsOnNewerCode(failing, issue.Closed) || isRefuted(p.fixAtClosing(issue))

@@ -179,7 +179,7 @@ func (k *keeper) announce(ctx context.Context, a Action) error {
 	body := onGitHub.Body
 	if a.Verb == Close {
 		edit.State = api.IssueClosed
-		edit.NotPlanned = !slices.ContainsFunc(a.Standings, func(s Standing) bool { return s.Ended != Vanished })
+		edit.NotPlanned = a.State == Shelved || !slices.ContainsFunc(a.Standings, func(s Standing) bool { return s.Ended != Vanished })
 	}
 	if a.Verb == Reopen {
 		edit.State = api.IssueOpen

@@ -29,6 +29,7 @@ const (
 	Open      State = "open"
 	Kept      State = "kept"      // A person opened it again although its tests had stopped failing.
 	Settled   State = "settled"   // It is closed, and has been told that its tests stopped failing.
+	Shelved   State = "shelved"   // It is closed for lack of room, and says so.
 	Dismissed State = "dismissed" // Someone else closed it.
 	Awaiting  State = "awaiting"  // It was closed at a merge, and has been told that the fix is unproven.
 	Refuted   State = "refuted"   // It has been told that this fix did not hold, but could not be reopened yet.
@@ -49,6 +50,8 @@ type Issue struct {
 	Round int
 	// Assigned says that it has had its assignees, which are a person's to change from then on.
 	Assigned bool
+	// WasKept says that a person has reopened it at some time.
+	WasKept bool
 }
 
 // A record holds the issues that the history's events tell of.
@@ -93,6 +96,7 @@ func (r record) apply(e analyzer.Event) {
 
 func (i *Issue) enter(state State, since time.Time) {
 	i.State = state
+	i.WasKept = i.WasKept || state == Kept
 	if state.isOpen() {
 		i.Opened = since
 		i.Round++

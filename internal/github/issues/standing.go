@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/flakeodds/flakeodds/analyzer"
+	"github.com/flakeodds/flakeodds/internal/incident"
 )
 
 // A Standing is how one of an issue's tests is doing.
@@ -14,7 +15,18 @@ type Standing struct {
 	Summary analyzer.Summary
 	// Ended is empty for a test that still needs its issue.
 	Ended Ended
+	// Hidden is set for such a test if its failures could not be seen.
+	Hidden Hidden
 }
+
+// Hidden says why a lack of failures shows nothing.
+type Hidden string
+
+// The ways in which failures are hidden.
+const (
+	Skipped Hidden = "skipped"
+	Masked  Hidden = "masked" // A claim that was merged added a marker such as a retry.
+)
 
 // Ended says why a test needs its issue no longer.
 type Ended string
@@ -33,21 +45,34 @@ const (
 	vanishesCommits = 5
 )
 
-func (p *planner) standingOf(id analyzer.TestID) Standing {
+// skippedCommits is on how many commits a test must have been only skipped. On the newest one, another job may still run it.
+const skippedCommits = 2
+
+func (p *planner) standingOf(id analyzer.TestID, issue *Issue) Standing {
 	summary, isReported := p.summaries[id]
 	s := Standing{Test: id, Summary: summary}
+	isFixed := summary.Status == analyzer.StatusFixed
+	isClean := isFixed || summary.Status == analyzer.StatusSteady
+	hasNewFix := isFixed && !p.wasProvenBy(issue.Opened, summary)
+	hasVanished := p.hasVanished(id)
 	switch {
-	case summary.IsQuiet():
+	case hasNewFix && summary.IsQuiet():
 		s.Ended = WentQuiet
-	case summary.Status == analyzer.StatusFixed:
+	case hasNewFix:
 		s.Ended = ShownFixed
-	case summary.Status == analyzer.StatusSteady && summary.Tally.Passed > 0 && !p.hasVanished(id):
+	case hasVanished && !p.quarantined[id]:
+		s.Ended = Vanished
+	case p.isSkipped(id):
+		s.Hidden = Skipped
+	case isReported && p.Analysis.MaskedSince(id, issue.Created):
+		s.Hidden = Masked
+	case isClean && summary.Tally.Passed > 0 && !hasVanished:
 		s.Ended = Steady
 	case p.quarantined[id]:
 		// A test in quarantine may be left out of the runs, and still waits for its fix.
-	case p.isListedOnlyOnFailure(id) && (!isReported || summary.Status == analyzer.StatusSteady):
+	case p.isListedOnlyOnFailure(id) && (!isReported || isClean):
 		s.Ended = Steady
-	case !isReported || p.hasVanished(id):
+	case !isReported:
 		s.Ended = Vanished
 	}
 	return s
@@ -56,19 +81,49 @@ func (p *planner) standingOf(id analyzer.TestID) Standing {
 func (p *planner) standingsOf(issue *Issue) []Standing {
 	var standings []Standing
 	for _, id := range issue.Tests {
-		standings = append(standings, p.standingOf(id))
+		standings = append(standings, p.standingOf(id, issue))
 	}
 	return standings
 }
 
 func (p *planner) isSettled(issue *Issue) bool {
-	return !slices.ContainsFunc(issue.Tests, func(id analyzer.TestID) bool { return p.standingOf(id).Ended == "" })
+	return !slices.ContainsFunc(issue.Tests, func(id analyzer.TestID) bool { return p.standingOf(id, issue).Ended == "" })
+}
+
+// wasProvenBy reports whether a fixed test's fix was known at a time. A test returns to its old fix
+// when later failures leave the window, and that fix did not end them.
+func (p *planner) wasProvenBy(t time.Time, fixed analyzer.Summary) bool {
+	return slices.ContainsFunc(p.Ledger.Events, func(e analyzer.Event) bool {
+		return e.Kind == analyzer.EventProven && e.Test == fixed.Test.TestID && e.Commit == fixed.Course.Fix.Commit && !e.Time.After(t)
+	})
+}
+
+// isSkipped reports whether the default branch has only skipped a test lately.
+func (p *planner) isSkipped(id analyzer.TestID) bool {
+	number, isKnown := p.Ledger.Lookup(id)
+	if !isKnown {
+		return false
+	}
+	commits := map[string]bool{}
+	for _, b := range p.mainBatches {
+		if b.Tally(number).Trials() > 0 {
+			break
+		}
+		if b.Ran.Has(number) {
+			commits[b.Commit] = true
+		}
+	}
+	return len(commits) >= skippedCommits
 }
 
 // isListedOnlyOnFailure reports whether a test is a set-up or a build, whose absence from a report is a pass.
 func (p *planner) isListedOnlyOnFailure(id analyzer.TestID) bool {
 	number, isKnown := p.Ledger.Lookup(id)
-	return isKnown && slices.Contains([]analyzer.Kind{analyzer.KindHook, analyzer.KindBuild}, p.Ledger.Tests()[number].Kind)
+	return isKnown && isSetUpOrBuild(p.Ledger.Tests()[number])
+}
+
+func isSetUpOrBuild(t *analyzer.Test) bool {
+	return t.Kind == analyzer.KindHook || t.Kind == analyzer.KindBuild
 }
 
 // hasVanished goes by the times of the jobs that lack the test, so that an idle repository loses none.
@@ -131,5 +186,31 @@ func (p *planner) fixAtClosing(issue *Issue) *analyzer.Verdict {
 func failsOnNewerCode(test analyzer.Summary, after time.Time) bool {
 	return slices.ContainsFunc(test.Course.FailedJobs, func(job analyzer.FailedJob) bool {
 		return job.OnMain && job.Labels.CommitTime.After(after)
+	})
+}
+
+// lateRecording is how long before an issue closed a failure may have happened, and still have reached the history afterwards.
+const lateRecording = 6 * time.Hour
+
+// hasNews reports whether a problem has failed since we closed its issue, or a correction was undone.
+// Without that, two workflows with different windows would close and reopen the issue in turn.
+func (p *planner) hasNews(problem incident.Problem, issue *Issue) bool {
+	isUndo := func(e analyzer.Event) bool { return e.Kind == analyzer.EventUndo && e.Time.After(issue.Closed) }
+	return failedSinceClosing(problem, issue) || slices.ContainsFunc(p.Ledger.Events, isUndo)
+}
+
+func failedSinceClosing(problem incident.Problem, issue *Issue) bool {
+	return problem.Last().Labels.Time.After(issue.Closed.Add(-lateRecording))
+}
+
+// hasFailedSince reports whether one of an issue's tests has failed after a time.
+func (p *planner) hasFailedSince(t time.Time, issue *Issue) bool {
+	return p.hasFailedJob(issue, func(job analyzer.FailedJob) bool { return job.Labels.Time.After(t) })
+}
+
+func (p *planner) hasFailedJob(issue *Issue, is func(analyzer.FailedJob) bool) bool {
+	return slices.ContainsFunc(issue.Tests, func(id analyzer.TestID) bool {
+		course := p.summaries[id].Course
+		return course != nil && slices.ContainsFunc(course.FailedJobs, is)
 	})
 }

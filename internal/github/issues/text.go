@@ -38,7 +38,10 @@ func (w Wording) Title(a Action) string {
 		problem.Shared.Message = ""
 	}
 	kind := "Flaky"
-	if problem.Lead().Status == analyzer.StatusBroken {
+	switch {
+	case isSetUpOrBuild(problem.Lead().Test):
+		kind = "Failing"
+	case isBroken(problem.Lead()):
 		kind = "Broken"
 	}
 	name := view.ProblemName(problem, maxNameLetters).Markdown
@@ -47,6 +50,11 @@ func (w Wording) Title(a Action) string {
 		name += " in " + words.Code(endOf(class))
 	}
 	return words.Clip(kind+": "+titleGuard.Replace(name), maxTitleBytes)
+}
+
+// isBroken reports whether a test fails every time. A set-up has that status after any failure on the newest commit.
+func isBroken(s analyzer.Summary) bool {
+	return s.Status == analyzer.StatusBroken && !isSetUpOrBuild(s.Test)
 }
 
 // endOf drops as many of a long class's packages or folders as it takes.
@@ -99,7 +107,7 @@ func (w Wording) together(problem incident.Problem) string {
 func (w Wording) howOften(s analyzer.Summary) string {
 	name := words.Code(s.Test.String())
 	switch {
-	case s.Status == analyzer.StatusBroken:
+	case isBroken(s):
 		return fmt.Sprintf("%s is broken on %s: it now fails every time.", name, w.DefaultBranch())
 	case s.Fraction.Failed == 0:
 		return fmt.Sprintf("%s has flaked on pull requests, though it failed %s on %s.", name, view.Count(s.Fraction), w.DefaultBranch())
@@ -183,8 +191,11 @@ func (w Wording) steps(lead analyzer.Summary) doc.List {
 	if file := lead.Course.File; file != "" {
 		steps = append(steps, "Look in "+words.Code(file)+".")
 	}
+	if isSetUpOrBuild(lead.Test) {
+		return append(steps, "Mend it, and close this issue. Reports list it only when it fails, so flakeodds cannot prove a fix.")
+	}
 	steps = append(steps, "Make it fail on your machine: "+view.ReproduceCommand(lead.Test))
-	if lead.Status == analyzer.StatusBroken {
+	if isBroken(lead) {
 		return append(steps, "Mend it. This issue closes once it passes on "+w.DefaultBranch()+".")
 	}
 	return append(steps, "Write `Fixes #` and this issue's number in your pull request's description. flakeodds then says when the fix is proven.")
@@ -214,24 +225,29 @@ func (w Wording) standing(s Standing) string {
 	case Vanished:
 		return "is no longer in the reports of " + w.DefaultBranch() + ", so it was deleted, renamed or forgotten. No fix was proven."
 	}
-	if s.Summary.Status == analyzer.StatusBroken {
+	switch {
+	case s.Hidden == Skipped:
+		return "is skipped on " + w.DefaultBranch() + "."
+	case s.Hidden == Masked:
+		return "has a change that can hide its failures."
+	case isBroken(s.Summary):
 		return "fails every time."
-	}
-	if s.Summary.Fraction.Trials == 0 {
+	case s.Summary.Fraction.Trials == 0:
 		return "has no trials on " + w.DefaultBranch() + "."
+	default:
+		return "failed " + view.CountAndRate(s.Summary.Fraction) + "."
 	}
-	return "failed " + view.CountAndRate(s.Summary.Fraction) + "."
 }
 
 func (w Wording) steadiness(s analyzer.Summary) string {
 	where := "on " + w.DefaultBranch() + " in the last " + view.Days(w.Options.Window)
 	switch {
 	case s.Tally.Trials() == 0:
-		return "is steady. It has no counted failure " + where + "."
+		return "is steady. It has no counted failure " + where + ". No fix was proven."
 	case len(s.Course.Breakages) > 0:
 		return fmt.Sprintf("passes again. Apart from when it was broken, it failed %s %s.", view.TallyCount(s.Tally), where)
 	default:
-		return fmt.Sprintf("is steady. It failed %s %s.", view.TallyCount(s.Tally), where)
+		return fmt.Sprintf("is steady. It failed %s %s. No fix was proven.", view.TallyCount(s.Tally), where)
 	}
 }
 

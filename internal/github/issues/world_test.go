@@ -21,7 +21,11 @@ type world struct {
 	// suite holds the ids of the tests that run, as "class::name".
 	suite []string
 	// broken holds those that fail every time.
-	broken   []string
+	broken []string
+	// retried holds those whose failures turn no job red.
+	retried  []string
+	skipped  []string
+	window   time.Duration
 	message  string
 	onGitHub map[int]api.Issue
 }
@@ -46,7 +50,7 @@ func (w *world) run(committed time.Time, flaking ...string) {
 		result := analyzer.Result{Test: &analyzer.Test{TestID: id(test)}, Tally: analyzer.Tally{Passed: 1}}
 		if slices.Contains(flaking, test) {
 			result.Tally.Failed = 1
-			result.Red = true
+			result.Red = !slices.Contains(w.retried, test)
 			result.Failures = []analyzer.Failure{{Signature: test, Message: w.message}}
 		}
 		if slices.Contains(w.broken, test) {
@@ -56,7 +60,11 @@ func (w *world) run(committed time.Time, flaking ...string) {
 			result.Test.Kind = analyzer.KindHook
 			result.Tally.Passed = 0
 		}
-		if result.Tally.Trials() > 0 {
+		isSkipped := slices.Contains(w.skipped, test)
+		if isSkipped {
+			result.Tally = analyzer.Tally{Skipped: 1}
+		}
+		if result.Tally.Trials() > 0 || isSkipped {
 			results = append(results, result)
 		}
 	}
@@ -98,7 +106,7 @@ func (w *world) mergeFix(test string) {
 // facts stores the conclusions that are due, as every job does.
 func (w *world) facts() Facts {
 	analyze := func() *analyzer.Analysis {
-		return analyzer.New(w.ledger, analyzer.Options{Now: w.now, DefaultBranch: "main"})
+		return analyzer.New(w.ledger, analyzer.Options{Now: w.now, DefaultBranch: "main", Window: w.window})
 	}
 	w.ledger.Events = append(w.ledger.Events, analyze().Conclusions()...)
 	return Facts{Ledger: w.ledger, Analysis: analyze(), Limits: w.limits, HistoryBranch: "history"}
@@ -149,7 +157,7 @@ func spell(number int, a Action) string {
 	for _, test := range a.Joining {
 		details = append(details, test.Name)
 	}
-	if a.Verb == Tell {
+	if a.Verb == Tell || a.State == Shelved {
 		details = append(details, string(a.State))
 	}
 	for _, s := range a.Standings {
