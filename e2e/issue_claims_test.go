@@ -47,6 +47,10 @@ func TestAnIssuesNumberClaimsAWholeIncident(t *testing.T) {
 	equal(t, "verdicts in the comment", strings.Count(r.comment(9), "### "), 1)
 	contains(t, r.comment(9), "also claimed for 31 more tests: 31 `unproven`")
 	lacks(t, out.stdout, "::warning")
+	type claimsFile struct {
+		Implied []string `json:"implied_claims"`
+	}
+	equal(t, "implied claims", len(decode[claimsFile](t, read(t, out.workspace, out.outputs["json-file"])).Implied), len(tests))
 
 	r.Do(func() { pull.Body = "See #5." })
 	run.rerun().runTests(all("P")...).wantVerdict("")

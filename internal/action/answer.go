@@ -4,6 +4,7 @@ import (
 	"github.com/flakeodds/flakeodds/analyzer"
 	"github.com/flakeodds/flakeodds/internal/action/decide"
 	"github.com/flakeodds/flakeodds/internal/announce"
+	"github.com/flakeodds/flakeodds/internal/github/claims"
 	"github.com/flakeodds/flakeodds/internal/output/comment"
 	"github.com/flakeodds/flakeodds/internal/output/doc"
 	"github.com/flakeodds/flakeodds/internal/output/pages"
@@ -29,12 +30,24 @@ func (a *Answer) JSON(o *doc.Object) {
 	view.ReportJSON(o, a.report)
 	view.VerdictsJSON(o, a.result.Verdicts)
 	doc.Values(o, "unjudged_claims", unjudgedClaims(a.result.Judgement))
+	doc.Values(o, "implied_claims", impliedClaims(a.result.Verdicts))
 	view.RecordedFailuresJSON(o, a.result.Claimed)
 	doc.Values(o, "new_flakes", a.newFlakes)
 	view.ReviewJSON(o, a.result.Review)
 	if a.result.Gate != nil {
 		view.GateJSON(o, *a.result.Gate)
 	}
+}
+
+// impliedClaims lists the tests that only a title or an issue's number claims, of which `prove --claims` proves only a few.
+func impliedClaims(verdicts []analyzer.Verdict) []string {
+	var tests []string
+	for _, verdict := range verdicts {
+		if !claims.Explicit(verdict.Claim) {
+			tests = append(tests, verdict.Test.String())
+		}
+	}
+	return tests
 }
 
 // unjudgedClaims says why claims are missing from the verdicts, so that `prove --claims` does not take them for settled.

@@ -139,7 +139,7 @@ func TestAnIssueThatAPersonClosedWaitsForNewerCode(t *testing.T) {
 
 func TestAnIssueThatAPersonReopenedIsNotClosedAgainOnTheSameEvidence(t *testing.T) {
 	w := withIssue(t)
-	w.mergeFix("A::a")
+	w.mergeFix()
 	w.pass(30, 0)
 	w.want("close 1 fixed")
 	w.set(1, api.IssueOpen)
@@ -152,7 +152,7 @@ func TestAnIssueThatAPersonReopenedIsNotClosedAgainOnTheSameEvidence(t *testing.
 func closedAtMerge(t *testing.T) *world {
 	t.Helper()
 	w := withIssue(t)
-	w.mergeFix("A::a")
+	w.mergeFix()
 	w.set(1, api.IssueClosed)
 	w.want("tell 1 awaiting")
 	return w

@@ -143,7 +143,7 @@ func TestAJobThatDiesAtAnyCallLeavesNoDuplicate(t *testing.T) {
 		}
 
 		keepTwice()
-		s.mergeFix("A::a")
+		s.mergeFix()
 		s.pass(30, 0)
 		keepTwice()
 		isClosed := !s.only().Closed.IsZero()

@@ -77,7 +77,7 @@ func TestAFlakeThatTurnsJobsRedTakesThePlaceOfOneThatDoesNot(t *testing.T) {
 
 func TestARecurrenceIsToldEvenWithoutRoom(t *testing.T) {
 	w := withIssue(t)
-	w.mergeFix("A::a")
+	w.mergeFix()
 	w.pass(30, 0)
 	w.want("close 1 fixed")
 	w.limits.Open = 0

@@ -25,7 +25,7 @@ func TestASkippedTestIsNotCalledSteady(t *testing.T) {
 
 func TestAMaskedTestIsNotCalledSteady(t *testing.T) {
 	w := withIssue(t)
-	w.mergeFix("A::a")
+	w.mergeFix()
 	retry := []analyzer.Edit{{Kind: analyzer.EditMasks}}
 	w.ledger.Events = append(w.ledger.Events, analyzer.Event{Time: w.now, Kind: analyzer.EventEdits, Test: id("A::a"), PR: 7, Commit: "head", Edits: retry})
 	w.set(1, api.IssueClosed)
@@ -38,7 +38,7 @@ func TestAMaskedTestIsNotCalledSteady(t *testing.T) {
 
 func TestAnOldFixGetsNoCreditForALaterFailure(t *testing.T) {
 	w := withIssue(t)
-	w.mergeFix("A::a")
+	w.mergeFix()
 	w.pass(30, 0)
 	w.want("close 1 fixed")
 	// The test breaks, and is mended without a claim.

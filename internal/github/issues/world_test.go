@@ -94,10 +94,10 @@ func (w *world) pass(times int, apart time.Duration) {
 
 func (w *world) wait(d time.Duration) { w.now = w.now.Add(d) }
 
-// mergeFix merges a pull request that claims to fix a test, and records the merge's job.
-func (w *world) mergeFix(test string) {
+// mergeFix merges a pull request that claims to fix A::a, and records the merge's job.
+func (w *world) mergeFix() {
 	w.wait(time.Minute)
-	claim := analyzer.Claim{Test: id(test), PR: 7, Head: "head", Merge: commitAt(w.now.Add(time.Second)), MergeTime: w.now.Add(time.Second)}
+	claim := analyzer.Claim{Test: id("A::a"), PR: 7, Head: "head", Merge: commitAt(w.now.Add(time.Second)), MergeTime: w.now.Add(time.Second)}
 	w.ledger.Note(analyzer.EventClaim, claim, w.now)
 	w.ledger.Note(analyzer.EventMerge, claim, w.now)
 	w.push()

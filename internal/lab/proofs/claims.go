@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -17,6 +18,8 @@ type Claim struct {
 	// Test is the test's id.
 	Test    string           `json:"test"`
 	Outcome analyzer.Outcome `json:"verdict"`
+	// Implied says that the claim comes from a title or an issue's number, and was not spelled out.
+	Implied bool `json:"-"`
 	// Bar is the highest luck that the Action accepts, and MaxRate the highest rate that may remain, or 0.
 	Bar     float64 `json:"bar"`
 	MaxRate float64 `json:"max_rate"`
@@ -53,6 +56,7 @@ type resultFile struct {
 		Merged bool `json:"merged"`
 	} `json:"verdicts"`
 	Unjudged []string        `json:"unjudged_claims"`
+	Implied  []string        `json:"implied_claims"`
 	Tests    []listedTest    `json:"tests"`
 	Failures []listedFailure `json:"recorded_failures"`
 }
@@ -107,6 +111,7 @@ func (f resultFile) openClaims() []Claim {
 	for _, verdict := range f.Verdicts {
 		if !verdict.Merged {
 			claim := verdict.Claim
+			claim.Implied = slices.Contains(f.Implied, claim.Test)
 			claim.Known = f.test(claim.Test)
 			claim.Recorded = f.failures(claim.Test)
 			open = append(open, claim)

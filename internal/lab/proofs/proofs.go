@@ -40,12 +40,14 @@ type Result struct {
 	Notes  reports.Notes
 }
 
-// An Attempt is a claim with its proof. A claim that was settled already has neither a proof nor an error.
+// An Attempt is a claim with its proof. A claim that was settled already, or is over the limit, has neither a proof nor an error.
 type Attempt struct {
 	Claim Claim
 	Proof *prove.Result
 	// Err says why the proof could not be made.
 	Err error
+	// OverLimit says that the claim still needs a proof, but that this run makes no more.
+	OverLimit bool
 }
 
 // Outcome returns the claim's outcome as it stands after the attempt.
@@ -69,6 +71,9 @@ func (r Result) AllFixed() bool {
 // needsProof reports whether trials could change a claim's verdict. No number of passes undoes a failure of the same commit.
 func needsProof(c Claim) bool { return c.Outcome != analyzer.Fixed && c.Outcome != analyzer.Refuted }
 
+// maxImpliedProofs bounds the work for one issue's number, which can claim 100 tests. Each proof gets the whole budget.
+const maxImpliedProofs = 5
+
 // ProveAll proves the file's open claims. It returns an error only if it could not start.
 func ProveAll(ctx context.Context, o Options) (Result, error) {
 	file, err := readResultFile(o.File)
@@ -86,9 +91,13 @@ func ProveAll(ctx context.Context, o Options) (Result, error) {
 		defer removeIfEmpty(result.Folder)
 	}
 
+	implied := 0
 	for i, claim := range claims {
-		attempt := Attempt{Claim: claim}
-		if needsProof(claim) {
+		if claim.Implied && needsProof(claim) {
+			implied++
+		}
+		attempt := Attempt{Claim: claim, OverLimit: claim.Implied && needsProof(claim) && implied > maxImpliedProofs}
+		if needsProof(claim) && !attempt.OverLimit {
 			attempt.Proof, attempt.Err = o.proveOne(ctx, claim, filepath.Join(result.Folder, strconv.Itoa(i+1)))
 		}
 		result.add(attempt)

@@ -52,6 +52,10 @@ func TestProveAll(t *testing.T) {
 		"one is not fixed":  {file: `{"verdicts":[{"test":"flaky","verdict":"unproven"},` + open + `]}`, folders: "1 2", says: "is not fixed"},
 		"a byte order mark": {file: "\ufeff" + `{"verdicts":[` + open + "]}\r\n", allFixed: true, folders: "1"},
 		"one is misspelt":   {file: `{"verdicts":[` + open + `],"unjudged_claims":["no test is named b"]}`, folders: "1", says: "is named b"},
+		"a large incident": {
+			file:    `{"implied_claims":["b"],"verdicts":[{"test":"b","verdict":"fixed"},` + strings.Repeat(`{"test":"b"},`, 7) + open + `]}`,
+			folders: "2 3 4 5 6 9", says: "leaves 2 tests",
+		},
 		"one cannot be run": {file: `{"verdicts":[{"test":"missing"},` + open + `]}`, folders: "2", problems: 1, says: "could not be run"},
 	} {
 		t.Run(name, func(t *testing.T) {

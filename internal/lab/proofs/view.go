@@ -1,6 +1,8 @@
 package proofs
 
 import (
+	"fmt"
+
 	"github.com/flakeodds/flakeodds/analyzer"
 	"github.com/flakeodds/flakeodds/internal/lab/trials"
 	"github.com/flakeodds/flakeodds/internal/output/doc"
@@ -18,12 +20,20 @@ func (r Result) Document() doc.Document {
 	}
 
 	var others []string
+	overLimit := 0
 	for _, attempt := range r.Claims {
-		if attempt.Proof != nil {
+		switch {
+		case attempt.Proof != nil:
 			d.Append(attempt.Proof.Document())
-		} else {
+		case attempt.OverLimit:
+			overLimit++
+		default:
 			others = append(others, whyNoProof(attempt))
 		}
+	}
+	if overLimit > 0 {
+		others = append(others, fmt.Sprintf("One run proves at most %d tests that only an issue's number claims, which leaves %s. "+
+			"Run the job again for the next ones, or name them with `Fixes-flake:`.", maxImpliedProofs, words.Count(overLimit, "test")))
 	}
 	others = append(others, r.Unjudged...)
 	if len(others) > 0 {
