@@ -2,7 +2,6 @@ package announce
 
 import (
 	"encoding/json"
-	"slices"
 
 	"github.com/flakeodds/flakeodds/internal/incident"
 	"github.com/flakeodds/flakeodds/internal/output/view"
@@ -44,24 +43,16 @@ func Flakes(problems []incident.Problem, pages view.Linker) []Flake {
 			Trials:     lead.Tally.Failed + lead.Tally.Passed,
 			Recurrence: lead.Course.Recurrence,
 			FirstLine:  clip(p.FirstLine()),
-			Owners:     ownersOf(p),
+			Owners:     firstOwners(p),
 			URL:        pages.URL(lead.Test.TestID),
 		})
 	}
 	return flakes
 }
 
-// ownersOf is never nil, so that its JSON is always a list.
-func ownersOf(p incident.Problem) []string {
-	owners := []string{}
-	for _, test := range p.Tests {
-		for _, owner := range test.Course.Owners {
-			if len(owners) < maxOwners && !slices.Contains(owners, owner) {
-				owners = append(owners, owner)
-			}
-		}
-	}
-	return owners
+func firstOwners(p incident.Problem) []string {
+	owners := incident.Owners(p.Tests)
+	return owners[:min(len(owners), maxOwners)]
 }
 
 // Line returns as many of the first flakes as fit, as one line of JSON.

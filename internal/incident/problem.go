@@ -37,6 +37,25 @@ const (
 // minHookRuns is how often a set-up must fail to be pressing. It never has the status flaky, for which a test needs as many.
 const minHookRuns = 3
 
+// DormantAfter returns the time without a failure after which a problem is [Dormant].
+func DormantAfter(o analyzer.Options) time.Duration { return o.Window / 3 }
+
+// Owners lists the owners of some tests, each once. It is never nil, so that its JSON is always a list.
+func Owners(tests []analyzer.Summary) []string {
+	owners := []string{}
+	for _, test := range tests {
+		if test.Course == nil {
+			continue
+		}
+		for _, owner := range test.Course.Owners {
+			if !slices.Contains(owners, owner) {
+				owners = append(owners, owner)
+			}
+		}
+	}
+	return owners
+}
+
 // Lead returns the test that stands for the problem, whose fraction and onset are shown.
 func (p Problem) Lead() analyzer.Summary { return p.Tests[0] }
 
@@ -64,7 +83,7 @@ func Find(report analyzer.Report) []Problem {
 				p.RedJobs++
 			}
 		}
-		p.Urgency = p.urgency(report.Options.Now.Add(-report.Options.Window / 3))
+		p.Urgency = p.urgency(report.Options.Now.Add(-DormantAfter(report.Options)))
 		problems = append(problems, p)
 	}
 

@@ -57,7 +57,7 @@ func (w Wording) shelving(a Action) doc.Document {
 
 	why := "Its failures have turned no job red on " + w.DefaultBranch() + ", and those of another flake have."
 	if a.Problem.Urgency == incident.Dormant || len(a.Problem.Tests) == 0 {
-		why = "It has had no failure for " + view.Days(idleAfter(w.Options)) + ", and another flake is failing now."
+		why = "It has had no failure for " + view.Days(incident.DormantAfter(w.Options)) + ", and another flake is failing now."
 	}
 	d.Add(doc.Paragraph{Lead: "Closed to make room, and not as fixed.", Body: why + " `max-open-issues` leaves no room for both."})
 	d.Say("This issue reopens after a later failure, once there is room. If you reopen it, it will not be closed for room again.")

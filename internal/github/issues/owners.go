@@ -2,7 +2,9 @@ package issues
 
 import (
 	"regexp"
-	"slices"
+
+	"github.com/flakeodds/flakeodds/analyzer"
+	"github.com/flakeodds/flakeodds/internal/incident"
 )
 
 // maxOwners is as many assignees as GitHub allows an issue.
@@ -16,18 +18,11 @@ var (
 
 // ownersOf returns the owners of some tests, each once.
 func ownersOf(standings []Standing) []string {
-	var owners []string
+	var tests []analyzer.Summary
 	for _, s := range standings {
-		if s.Summary.Course == nil {
-			continue
-		}
-		for _, owner := range s.Summary.Course.Owners {
-			if !slices.Contains(owners, owner) {
-				owners = append(owners, owner)
-			}
-		}
+		tests = append(tests, s.Summary)
 	}
-	return owners
+	return incident.Owners(tests)
 }
 
 // usersOf returns the logins of those owners who can be assigned.

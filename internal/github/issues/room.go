@@ -3,7 +3,6 @@ package issues
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"github.com/flakeodds/flakeodds/analyzer"
 	"github.com/flakeodds/flakeodds/internal/incident"
@@ -14,9 +13,6 @@ import (
 
 // minRedJobs is how many jobs a flake must have turned red, to take the place of one that still fails but has turned none red.
 const minRedJobs = 3
-
-// idleAfter is the time without a failure after which [incident.Find] calls a problem dormant.
-func idleAfter(o analyzer.Options) time.Duration { return o.Window / 3 }
 
 // makeRoom reports whether a problem's issue may be opened. At the limit, it shelves another issue for that if one can be spared.
 func (p *planner) makeRoom(problem incident.Problem) bool {
@@ -49,7 +45,7 @@ func (p *planner) cheapest(is func(*Issue) bool) *Issue {
 }
 
 func (p *planner) isIdle(issue *Issue) bool {
-	return !p.hasFailedSince(p.now().Add(-idleAfter(p.Analysis.Options())), issue)
+	return !p.hasFailedSince(p.now().Add(-incident.DormantAfter(p.Analysis.Options())), issue)
 }
 
 // isHarmless reports whether an issue's tests have turned no job of the default branch red.

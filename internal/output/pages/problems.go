@@ -53,7 +53,7 @@ func (h *History) setAside() []setAside {
 	return []setAside{
 		{incident.Unclear, "failed in several runs, with no flake seen"},
 		{incident.Once, "failed in only one run"},
-		{incident.Dormant, "last failed over " + view.Days(h.report.Options.Window/3) + " ago"},
+		{incident.Dormant, "last failed over " + view.Days(incident.DormantAfter(h.report.Options)) + " ago"},
 	}
 }
 

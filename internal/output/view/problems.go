@@ -139,10 +139,10 @@ func (s Site) inTheCareOf(p incident.Problem) string {
 func (s Site) ownersAndIssues(p incident.Problem) (string, string) {
 	const maxListed = 3
 	var owners, issues []string
+	for _, owner := range incident.Owners(p.Tests) {
+		owners = append(owners, words.Code(owner))
+	}
 	for _, test := range p.Tests {
-		for _, owner := range test.Course.Owners {
-			owners = appendNew(owners, words.Code(owner))
-		}
 		if issue := test.Course.Issue; issue != 0 {
 			issues = appendNew(issues, s.Link(fmt.Sprintf("issue %d", issue), fmt.Sprintf("issues/%d", issue)))
 		}
