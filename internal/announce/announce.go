@@ -45,8 +45,9 @@ func (a *Announcer) Remark(draft record.Draft) []analyzer.Event {
 	for _, s := range fresh {
 		if !wasFlaky[s.Test.TestID] {
 			a.tests[s.Test.TestID] = true
-			events = append(events, analyzer.Event{Time: options.Now, Kind: eventAnnounced, Test: s.Test.TestID, Commit: lastFix(s)})
 		}
+		// An old flake is noted too, or every later job would analyze the history twice to learn that it is old.
+		events = append(events, analyzer.Event{Time: options.Now, Kind: eventAnnounced, Test: s.Test.TestID, Commit: lastFix(s)})
 	}
 	return events
 }

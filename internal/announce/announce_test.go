@@ -80,6 +80,9 @@ func TestOldFlakesAreNoNews(t *testing.T) {
 	s := newStory()
 	s.add(0, "FP", "TestFlush")
 	wantCount(t, "the first job after a backfill", s.run("FP", "TestFlush"), 0)
+	if left := unannounced(s.ledger.Events, s.draft(0).Analysis.Report()); len(left) > 0 {
+		t.Errorf("the next job must look at %d old flakes again", len(left))
+	}
 }
 
 func TestWhatPullRequestsShowIsAnnouncedByTheNextJob(t *testing.T) {
