@@ -3,9 +3,7 @@
 package bench
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -32,7 +30,7 @@ func (s suite) commit() string {
 	return fmt.Sprintf("%016x%016x%08x", s.Uint64(), s.Uint64(), s.Uint32())
 }
 
-// entries makes one default-branch commit for each batch, all within the window.
+// entries makes the batches of the default branch's commits, all within the window.
 func (s suite) entries(batches int) []history.Entry {
 	var steady []analyzer.Result
 	flakes := map[int]*analyzer.Test{}
@@ -49,7 +47,7 @@ func (s suite) entries(batches int) []history.Entry {
 	}
 
 	entries := make([]history.Entry, batches)
-	parent := ""
+	var commit analyzer.Labels
 	interval := 89 * 24 * time.Hour / time.Duration(batches)
 	for n := range entries {
 		var varying []analyzer.Result
@@ -59,15 +57,19 @@ func (s suite) entries(batches int) []history.Entry {
 			}
 		}
 		at := now.Add(-time.Duration(batches-n) * interval).Truncate(time.Second)
-		entries[n] = history.Entry{
-			Labels: analyzer.Labels{
-				Time: at, Commit: s.commit(), CommitTime: at.Add(-time.Duration(s.IntN(200)) * time.Second), Parent: parent,
-				Branch: "main", OnDefault: true, Workflow: "CI",
-				Run: strconv.Itoa(19e9 + n*9973 + s.IntN(9973)), Attempt: 1, Conditions: analyzer.Conditions{"job": "test"},
-			},
-			Sources: []history.Source{{Digest: s.commit()[:12], Results: steady}, {Results: varying}},
+		if n%s.jobs == 0 {
+			commit = analyzer.Labels{
+				Commit: s.commit(), CommitTime: at.Add(-time.Duration(s.IntN(200)) * time.Second), Parent: commit.Commit,
+				Branch: "main", OnDefault: true, Workflow: "CI", Run: strconv.Itoa(19e9 + n*9973 + s.IntN(9973)), Attempt: 1,
+			}
 		}
-		parent = entries[n].Labels.Commit
+		labels := commit
+		labels.Time = at
+		labels.Conditions = analyzer.Conditions{"job": "test"}
+		if s.jobs > 1 {
+			labels.Conditions["cell"] = strconv.Itoa(n % s.jobs)
+		}
+		entries[n] = history.Entry{Labels: labels, Sources: []history.Source{{Digest: s.commit()[:12], Results: steady}, {Results: varying}}}
 	}
 	return entries
 }
@@ -98,33 +100,10 @@ func hubWithHistory(b *testing.B, s suite, batches int) (*hubtest.Hub, *analyzer
 // measureAction measures the whole step on a pull request with a claim: read, fetch, record, push and comment.
 func measureAction(b *testing.B, binary string, tests, batches int) cost {
 	b.Helper()
-	s := newSuite(tests)
-	dir := b.TempDir()
-	hub, _ := hubWithHistory(b, s, batches)
-	pull := &hubtest.Pull{
-		Number: 1, Body: "Fixes-flake: " + name(37),
-		Head: s.commit(), Branch: "fix", Base: s.commit(), BaseBranch: "main",
-	}
-	hub.Do(func() { hub.Pulls[1] = pull })
-	event, err := json.Marshal(pull.JSON())
-	must(b, err)
-	payload := fmt.Appendf(nil, `{"repository":{"default_branch":"main"},"pull_request":%s}`, event)
-	must(b, os.WriteFile(filepath.Join(dir, "event"), payload, 0o600))
-
+	r := newRepository(b, newSuite(tests), batches)
 	var costs []cost
-	for run := range rounds {
-		s.write(b, filepath.Join(dir, "junit.xml"), 0)
-		c, out := measure(b, dir, append(hubtest.Env(),
-			"FLAKEODDS_NOW="+now.AddDate(0, 0, run).Format(time.RFC3339), // A new day redraws the pages.
-			"INPUT_REPORTS=junit.xml", "INPUT_GITHUB-TOKEN="+hubtest.Token, "GITHUB_SERVER_URL="+hub.URL, "GITHUB_API_URL="+hub.API,
-			"GITHUB_REPOSITORY="+hubtest.Repository, "GITHUB_EVENT_NAME=pull_request", "GITHUB_EVENT_PATH=event",
-			"GITHUB_SHA="+s.commit(), "GITHUB_JOB=test",
-			"GITHUB_RUN_ID="+strconv.Itoa(run+1), "GITHUB_OUTPUT=output", "GITHUB_STEP_SUMMARY=summary",
-		), binary, "action")
-		if !bytes.Contains(out, []byte("Recorded")) || len(hub.BotComments(1, false)) != 1 {
-			b.Fatalf("the step did not do its job:\n%s", out)
-		}
-		costs = append(costs, c)
+	for day := range rounds {
+		costs = append(costs, r.step(b, binary, onPull, now.AddDate(0, 0, day)))
 	}
 	return typical(costs)
 }

@@ -17,11 +17,15 @@ import (
 type suite struct {
 	*rand.Rand
 	tests int
+	// jobs is how many jobs of a matrix run the whole suite on each commit.
+	jobs int
 }
 
 const perPackage = 50
 
-func newSuite(tests int) suite { return suite{Rand: rand.New(rand.NewPCG(1, 2)), tests: tests} }
+func newSuite(tests int) suite {
+	return suite{Rand: rand.New(rand.NewPCG(1, 2)), tests: tests, jobs: 1}
+}
 
 func class(test int) string {
 	return fmt.Sprintf("example.com/shop/internal/service%04d", test/perPackage)
