@@ -3,7 +3,6 @@ package action
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -12,9 +11,6 @@ import (
 	"github.com/flakeodds/flakeodds/internal/github/api"
 	"github.com/flakeodds/flakeodds/internal/github/claims"
 )
-
-// maxPullsAsked bounds a run's questions about pull requests, as the whole repository has 1,000 API calls an hour.
-const maxPullsAsked = 40
 
 // A closedPull is a pull request, with what its closing means for its claims.
 type closedPull struct {
@@ -44,20 +40,16 @@ func (s *step) findClosedPulls(ctx context.Context, store *history.Store, run id
 	if len(closed) > 0 {
 		numbers = slices.DeleteFunc(numbers, func(number int) bool { return number == closed[0].pull.Number })
 	}
-	for _, number := range numbers[:min(len(numbers), maxPullsAsked)] {
-		pull, err := s.api.Pull(ctx, number)
-		if err != nil && !errors.Is(err, api.ErrNotFound) {
-			notes.warnIncomplete(err)
-			break
-		}
-
-		merged := pull.Merge != ""
-		switch {
-		case merged && cmp.Or(pull.Base.Branch, defaultBranch) == defaultBranch:
+	pulls, err := claims.FindClosed(ctx, s.api, numbers, run.Labels.Commit+run.Labels.Run)
+	if err != nil {
+		notes.warnIncomplete(err)
+	}
+	for _, pull := range pulls {
+		if pull.Merge != "" && cmp.Or(pull.Base.Branch, defaultBranch) == defaultBranch {
 			mergeTime := cmp.Or(s.commit(ctx, pull.Merge).Time, pull.MergedAt)
 			how := claims.ClosedPull{Head: pull.Head.Commit, Merge: pull.Merge, MergeTime: mergeTime}
 			closed = append(closed, closedPull{ClosedPull: how, pull: pull})
-		case merged || pull.Closed:
+		} else {
 			closed = append(closed, closedPull{ClosedPull: claims.ClosedPull{Head: pull.Head.Commit}, pull: pull})
 		}
 	}

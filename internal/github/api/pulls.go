@@ -81,6 +81,24 @@ func (c *Client) OpenPulls(ctx context.Context, owner, branch string) ([]Pull, e
 	return convertAll(found, PullOf), explain(err, "list the open pull requests", "pull-requests: read")
 }
 
+// NewestOpenPulls returns one page of the open pull requests, counting from 1, and whether another page follows.
+func (c *Client) NewestOpenPulls(ctx context.Context, page int) (pulls []Pull, hasMore bool, err error) {
+	return c.pageOfPulls(ctx, page, map[string]string{"state": "open", "sort": "created", "direction": "desc"})
+}
+
+// LatestClosedPulls is like NewestOpenPulls, for the closed ones. Those that changed last come first.
+func (c *Client) LatestClosedPulls(ctx context.Context, page int) (pulls []Pull, hasMore bool, err error) {
+	return c.pageOfPulls(ctx, page, map[string]string{"state": "closed", "sort": "updated", "direction": "desc"})
+}
+
+func (c *Client) pageOfPulls(ctx context.Context, page int, filters map[string]string) ([]Pull, bool, error) {
+	found, response, err := get[[]PullJSON](ctx, c, "/pulls"+pageQuery(gh.ListOptions{Page: page, PerPage: 100}, filters))
+	if err != nil {
+		return nil, false, explain(err, "list the pull requests", "pull-requests: read")
+	}
+	return convertAll(found, PullOf), response.NextPage != 0, nil
+}
+
 // PullsOfCommit lists the pull requests that have a commit. GitHub lists none from a fork.
 func (c *Client) PullsOfCommit(ctx context.Context, commit string) ([]Pull, error) {
 	found, err := pages(ctx, func(o gh.ListOptions) ([]PullJSON, *gh.Response, error) {

@@ -56,7 +56,7 @@ func RepositoryOf(fork string) *gh.Repository {
 }
 
 func (h *Hub) pullRoutes(mux *http.ServeMux) {
-	h.rest(mux, "GET", "/pulls", h.listOpenPulls)
+	h.rest(mux, "GET", "/pulls", h.listPulls)
 	h.rest(mux, "GET", "/pulls/{pr}", h.withPull(func(w http.ResponseWriter, r *http.Request, p *Pull) {
 		pull := p.JSON()
 		// Later versions of the API leave this field out.
@@ -70,17 +70,27 @@ func (h *Hub) pullRoutes(mux *http.ServeMux) {
 	h.rest(mux, "GET", "/pulls/{pr}/files", h.withPull(h.listPullFiles))
 }
 
-// listOpenPulls lists the open pull requests of the head that the request gives as "owner:branch".
-func (h *Hub) listOpenPulls(w http.ResponseWriter, r *http.Request) {
-	var open []*gh.PullRequest
+// listPulls lists the pull requests of a state, and of the head that the request may give as "owner:branch".
+// The hub keeps no times of changes, so every order is that of their numbers.
+func (h *Hub) listPulls(w http.ResponseWriter, r *http.Request) {
+	var found []*gh.PullRequest
 	for _, number := range slices.Sorted(maps.Keys(h.Pulls)) {
 		pull := h.Pulls[number].JSON()
 		head := pull.Head.Repo.Owner.GetLogin() + ":" + pull.Head.GetRef()
-		if pull.GetState() == "open" && head == r.FormValue("head") {
-			open = append(open, pull)
+		if pull.GetState() != cmp.Or(r.FormValue("state"), "open") || head != cmp.Or(r.FormValue("head"), head) {
+			continue
 		}
+		// In a list, only merged_at tells of a merge.
+		if pull.GetMerged() {
+			pull.Merged = nil
+			pull.MergedAt = &gh.Timestamp{Time: h.Clock()}
+		}
+		found = append(found, pull)
 	}
-	answer(w, http.StatusOK, page(h, w, r, open))
+	if r.FormValue("direction") == "desc" {
+		slices.Reverse(found)
+	}
+	answer(w, http.StatusOK, page(h, w, r, found))
 }
 
 // listPullsOfCommit finds no fork's pull request, as on GitHub.
