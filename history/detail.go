@@ -31,6 +31,7 @@ type detailFilter struct {
 	failedBatches []int32
 	// storedStacks counts the stacks that are on record, or have been chosen.
 	storedStacks map[failureKey]int
+	sampler      *durationSampler
 }
 
 // A failureKey is equal for like failures of one test in one month.
@@ -46,6 +47,7 @@ func failureKeyOf(b *analyzer.Batch, f analyzer.Failure) failureKey {
 // newDetailFilter returns a filter for a ledger whose first storedBatches batches are already on the branch.
 func newDetailFilter(ledger *analyzer.Ledger, storedBatches int) *detailFilter {
 	d := &detailFilter{failedBatches: make([]int32, len(ledger.Tests())), storedStacks: map[failureKey]int{}}
+	d.sampler = newDurationSampler(ledger.Batches[:storedBatches])
 	for i := range ledger.Batches {
 		b := &ledger.Batches[i]
 		if b.Fork || b.Provoked || b.MassFailure() {
@@ -78,18 +80,21 @@ func (d *detailFilter) countStacks(b *analyzer.Batch) {
 	}
 }
 
-// timings returns the batch's passing durations for the tests that have failed most often.
+// timings returns the batch's passing durations that are due, for the tests that have failed most often.
 func (d *detailFilter) timings(b *analyzer.Batch) []analyzer.Timing {
+	sample := d.sampler.sampleOf(b)
 	var kept []analyzer.Timing
 	for _, timing := range b.Timings {
-		if d.failedBatches[timing.Test] > 0 {
+		if d.failedBatches[timing.Test] > 0 && sample.isDue(timing.Test) {
 			kept = append(kept, timing)
 		}
 	}
 	slices.SortStableFunc(kept, func(x, y analyzer.Timing) int {
 		return cmp.Compare(d.failedBatches[y.Test], d.failedBatches[x.Test])
 	})
-	return kept[:min(len(kept), maxTimings)]
+	kept = kept[:min(len(kept), maxTimings)]
+	sample.add(b, kept)
+	return kept
 }
 
 // failures returns the batch's first failures. Only the first of like failures keeps its text, and fewer keep a stack.
