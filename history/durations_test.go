@@ -129,12 +129,19 @@ func TestAClaimsEstimateUsesTheNewestSampledDurations(t *testing.T) {
 	var entries []Entry
 	for n := range 400 {
 		millis := 1000
-		if n >= 340 {
+		if n >= 355 {
 			millis = 3000
 		}
-		entries = append(entries, timedRun(n, "linux", n < 200 && n%20 == 3, millis))
+		entries = append(entries, timedRun(n, "linux", n%60 == 30, millis))
 	}
-	verdict := analysisOf(stored(t, entries)).Judge(analyzer.Claim{Test: timedID, PR: 1, Time: january.AddDate(0, 0, 1)})
+	// The pull request's own pass has no duration, so the estimate rests on the baseline.
+	claimed := timedRun(400, "linux", false, 0)
+	claimed.Labels.PR = 1
+	claimed.Labels.Branch = "fix"
+	claimed.Labels.OnDefault = false
+	entries = append(entries, claimed)
+
+	verdict := analysisOf(stored(t, entries)).Judge(analyzer.Claim{Test: timedID, PR: 1})
 	if verdict.PassesMissing == 0 {
 		t.Fatalf("the claim needs no passes: %+v", verdict)
 	}
