@@ -46,6 +46,10 @@ inputs:
     description: The most of flakeodds' issues that are open at once. The default is 20.
   history-branch:
     description: The branch that holds the history. The default is flakeodds-history.
+  history-repository:
+    description: Another repository on the same server that holds the history, as owner/name. It needs history-token. By default the history is in this one.
+  history-token:
+    description: A token that may write the contents of history-repository. It is used for nothing else.
   keep-months:
     description: Drop older months from the history branch's tip. By default all are kept.
   failure-text:

@@ -60,6 +60,7 @@ func Run(ctx context.Context, runner Runner) Done {
 	s.settings = s.readSettings(ctx)
 	s.useSettings(s.settings.values())
 	s.logSettings()
+	s.logHistory()
 	if len(s.inputs.Reports) == 0 && s.eventName() != workflowRun {
 		log.error("the input `reports` is missing; give the JUnit XML files that your test step writes, " +
 			"such as reports/**/*.xml, here or in " + config.FilePath)

@@ -172,7 +172,7 @@ func (r *claimRecorder) noteEdits(ctx context.Context, ledger *analyzer.Ledger, 
 
 	for i := range found {
 		if r.inputs.FailureText {
-			found[i].Text = failure.Redact(found[i].Text, r.inputs.token)
+			found[i].Text = failure.Redact(found[i].Text, r.inputs.secrets()...)
 		} else {
 			found[i].Text = withheldLine
 		}

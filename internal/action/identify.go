@@ -59,7 +59,8 @@ func (s *step) defaultBranch(ctx context.Context, store *history.Store, options 
 	if s.Getenv("GITHUB_EVENT_NAME") == "schedule" {
 		facts.Scheduled = strings.TrimPrefix(s.Getenv("GITHUB_REF"), "refs/heads/")
 	}
-	if store != nil && facts.Reported == "" {
+	// The HEAD of another repository says nothing of this one.
+	if store != nil && facts.Reported == "" && s.site.HistoryURL == "" {
 		facts.OwnHead = store.Head()
 	}
 

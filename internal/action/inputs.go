@@ -17,20 +17,22 @@ type inputs struct {
 	given config.Values
 
 	// These inputs differ from run to run, so the settings file cannot give them.
-	token       string
-	matrix      analyzer.Conditions
-	claims      []string
-	testOutcome string
+	token        string
+	historyToken string
+	matrix       analyzer.Conditions
+	claims       []string
+	testOutcome  string
 }
 
 // readInputs reports every wrong input at once, since each try costs a CI run.
-// Even then it returns the inputs, so that the token can be masked.
+// Even then it returns the inputs, so that the tokens can be masked.
 func readInputs(get func(name string) string) (*inputs, error) {
 	in := &inputs{
-		given:  config.Values{},
-		token:  get("github-token"),
-		matrix: analyzer.Conditions{},
-		claims: config.Lines(get("claims")),
+		given:        config.Values{},
+		token:        get("github-token"),
+		historyToken: get("history-token"),
+		matrix:       analyzer.Conditions{},
+		claims:       config.Lines(get("claims")),
 	}
 
 	var wrong []error
@@ -78,6 +80,9 @@ func (in *inputs) stepConditions() analyzer.Conditions {
 	maps.Copy(conditions, config.Resolve(in.given, nil).Conditions)
 	return conditions
 }
+
+// secrets returns what must never be stored or shown.
+func (in *inputs) secrets() []string { return []string{in.token, in.historyToken} }
 
 // forDeciding returns the settings that bear on a decision.
 func (in *inputs) forDeciding() decide.Settings {

@@ -37,10 +37,13 @@ type recording struct {
 
 // openHistory fetches the history. It returns nil if that is out of reach.
 func (s *step) openHistory(ctx context.Context, notes *notes) *history.Store {
-	config := history.Config{Repo: s.site.URL, Branch: s.inputs.HistoryBranch, Token: s.inputs.token, Author: botAuthor, Env: s.Env}
-	store, err := history.Open(ctx, config)
-	if err != nil {
+	if err := s.checkHistoryIsKnown(); err != nil {
 		notes.warnIncomplete(err)
+		return nil
+	}
+	store, err := history.Open(ctx, s.historyConfig())
+	if err != nil {
+		notes.warnIncomplete(s.withTokenRemedy(err))
 		return nil
 	}
 	if !store.Exists() && s.mayNameAnotherHistory() {
@@ -62,7 +65,7 @@ func (s *step) record(ctx context.Context, store *history.Store, run identity, r
 		Entries:        slices.Concat(own, s.collectedEntries(ctx, store, run, read.collected)),
 		Options:        run.options,
 		Site:           s.site,
-		Text:           record.TextPolicy{None: !s.inputs.FailureText, Secrets: []string{s.inputs.token}},
+		Text:           record.TextPolicy{None: !s.inputs.FailureText, Secrets: s.inputs.secrets()},
 		KeepMonths:     s.inputs.KeepMonths,
 		Incomplete:     s.settings.err() != nil,
 		AutoQuarantine: s.inputs.AutoQuarantine && run.Code == record.DefaultCode,
@@ -73,6 +76,10 @@ func (s *step) record(ctx context.Context, store *history.Store, run identity, r
 	if store != nil {
 		recorded = s.write(ctx, store, run, job.With(s.remarks(ctx, run, read.own, &announcer)...), notes)
 		recorded.announcer = announcer
+	} else if s.lacksHistoryToken() && s.getsReadOnlyToken(run) {
+		// Such a run cannot even read a private history, and a workflow_run step is to record it.
+		recorded.readOnly = true
+		recorded.readOnlyByDesign = true
 	}
 	if recorded.Analysis == nil {
 		recorded.Result = record.WithoutHistory(job)
@@ -159,7 +166,9 @@ func (s *step) write(ctx context.Context, store *history.Store, run identity, jo
 	case err == nil:
 		s.log.info(record.Recorded(result.Totals, result.Batches))
 	case recorded.readOnlyByDesign:
-		s.log.info(readOnlyAdvice(run))
+		s.log.info(s.readOnlyAdvice(run))
+	case recorded.readOnly && result.Analysis != nil:
+		notes.warn(s.withTokenRemedy(err))
 	case result.Analysis == nil:
 		notes.warnIncomplete(err)
 	default:
@@ -175,9 +184,12 @@ func (s *step) getsReadOnlyToken(run identity) bool {
 }
 
 // readOnlyAdvice says how to record such a run. A `permissions` block raises Dependabot's token, but not a fork's.
-func readOnlyAdvice(run identity) string {
+func (s *step) readOnlyAdvice(run identity) string {
 	if run.Labels.Fork {
 		return "the token is read-only, as it is for a fork; a workflow_run workflow can record this run and comment"
+	}
+	if s.site.HistoryURL != "" {
+		return "Dependabot's runs have secrets of their own; add the one for `history-token` to those to record such runs"
 	}
 	return "the token is read-only, as it is by default for Dependabot; " +
 		"give the job `permissions` with `contents: write` and `pull-requests: write` to record such runs and comment"

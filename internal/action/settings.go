@@ -1,6 +1,7 @@
 package action
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,6 +35,7 @@ func (s *step) useSettings(values config.Values) {
 	}
 	s.inputs.resolve(values)
 	s.site.HistoryBranch = s.inputs.HistoryBranch
+	s.site.HistoryURL = s.otherRepositoryURL()
 	s.api.Author = s.inputs.CommentAuthor
 }
 
@@ -57,6 +59,11 @@ func (s *step) readSettings(ctx context.Context) settingsFile {
 		settings.standIn = tested.Values
 		// The default is the stricter value, so a doubt never lets more failures through.
 		delete(settings.standIn, "excuse")
+		// A change to the file alone must never send the history, or its token, to another place.
+		delete(settings.standIn, historyRepositoryKey)
+		if cmp.Or(s.inputs.HistoryRepository, settings.Values[historyRepositoryKey]) != "" {
+			delete(settings.standIn, "history-branch")
+		}
 	}
 	return settings
 }
@@ -71,11 +78,11 @@ func (s *step) defaultBranchFile(ctx context.Context) (config.File, error) {
 	ctx, cancel := context.WithTimeout(ctx, maxCloneWait)
 	defer cancel()
 	git := gitcmd.Git{Env: s.Env}.WithToken(s.site.URL, s.inputs.token)
-	path, text, err := git.FirstFile(ctx, s.site.URL, config.FilePaths())
+	found, err := git.DefaultFile(ctx, s.site.URL, config.FilePaths())
 	if err != nil {
 		return config.File{}, apiErr
 	}
-	return config.Parse(path, text), nil
+	return config.Parse(found.Path, found.Text), nil
 }
 
 func (s *step) fileAt(ctx context.Context, ref string) (config.File, error) {

@@ -32,7 +32,9 @@ type step struct {
 func newStep(runner Runner, log logger) (*step, error) {
 	in, inputsErr := readInputs(log.GetInput)
 	in.token = cmp.Or(in.token, runner.Getenv("GITHUB_TOKEN"))
-	log.mask(in.token)
+	for _, secret := range in.secrets() {
+		log.mask(secret)
+	}
 	if err := errors.Join(inputsErr, checkEvent(runner.Getenv("GITHUB_EVENT_NAME"))); err != nil {
 		return nil, err
 	}

@@ -94,7 +94,7 @@ func (a *app) runBackfill(ctx context.Context, chosen backfillFlags) error {
 	return a.print(result{document: recorded.Document, json: recorded.JSON, notes: recorded.Notes})
 }
 
-// api returns a client for the repository that holds the history, or else for the one that the runner names.
+// api returns a client for the repository whose history this is, or else for the one that the runner names.
 func (a *app) api(h *local.History) (*api.Client, error) {
 	server := a.server()
 	repository := a.getenv("GITHUB_REPOSITORY")

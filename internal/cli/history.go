@@ -22,6 +22,13 @@ func (a *app) openHistory(ctx context.Context, recording bool) (*local.History, 
 }
 
 func (a *app) historyRequest(recording bool) local.Request {
+	elsewhere := local.Elsewhere{
+		Given:         a.given["history-repository"],
+		Proposed:      a.settings.HistoryRepository,
+		BranchIsGiven: a.given["history-branch"] != "",
+		Token:         a.getenv("FLAKEODDS_HISTORY_TOKEN"),
+		Workflow:      a.getenv("GITHUB_REPOSITORY"),
+	}
 	return local.Request{
 		Env:           a.env,
 		Repo:          a.repo,
@@ -30,6 +37,7 @@ func (a *app) historyRequest(recording bool) local.Request {
 		DefaultBranch: a.options.DefaultBranch,
 		Server:        a.server(),
 		Token:         a.token(),
+		Elsewhere:     elsewhere,
 	}
 }
 

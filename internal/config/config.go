@@ -21,6 +21,9 @@ type Settings struct {
 	Conditions analyzer.Conditions
 	TrustNames bool
 
+	// HistoryRepository is an owner/name, or empty for the repository of the tested code.
+	HistoryRepository string
+
 	HistoryBranch  string
 	KeepMonths     int
 	FailureText    bool
@@ -87,6 +90,12 @@ func All() []Setting {
 			Default: history.DefaultBranch,
 			Usage:   "the branch that holds the history",
 			set:     setHistoryBranch,
+		},
+		{
+			Name:  "history-repository",
+			Kind:  "owner/name",
+			Usage: "another repository on GitHub that holds this one's history",
+			set:   setHistoryRepository,
 		},
 		{
 			Name:    "confidence",

@@ -43,3 +43,16 @@ func TestCount(t *testing.T) {
 		}
 	}
 }
+
+func TestHistoryRepositoryIsOnlyAName(t *testing.T) {
+	setting, _ := Find("history-repository")
+	for name, isGood := range map[string]bool{
+		"acme/queue-history": true, "acme_eu/.flakes": true, "a/b.c": true,
+		"history": false, "acme/..": false, "../acme": false, "acme/queue/x": false, "acme/queue.git": false, "-acme/queue": false,
+		"https://example.com/acme/queue": false, "git@example.com:acme/queue": false, "example.com/queue": false, "acme/queue\nx": false,
+	} {
+		if err := setting.Check(name); (err == nil) != isGood {
+			t.Errorf("%q gives the error %v", name, err)
+		}
+	}
+}

@@ -138,8 +138,8 @@ func lineOfWrongItem(name string, value *yaml.Node) int {
 func unknownKey(name string) error {
 	const remedy = "give it as an input of the workflow's step"
 	switch name {
-	case "github-token":
-		return errors.New("`github-token` is a secret, which a file must not hold; " + remedy)
+	case "github-token", "history-token":
+		return fmt.Errorf("`%s` is a secret, which a file must not hold; %s", name, remedy)
 	case "matrix", "test-outcome":
 		return fmt.Errorf("`%s` differs from job to job, so the file cannot set it; %s", name, remedy)
 	case "claims":

@@ -2,6 +2,7 @@ package config
 
 import (
 	"errors"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -99,6 +100,17 @@ func setExcuse(s *Settings, text string) error {
 func setHistoryBranch(s *Settings, text string) error {
 	s.HistoryBranch = text
 	return history.CheckBranch(text)
+}
+
+// ownerAndName matches a repository's name on GitHub, and nothing that could lead to another host or path.
+var ownerAndName = regexp.MustCompile(`^\w[\w-]*/\.*[\w-][\w.-]*$`)
+
+func setHistoryRepository(s *Settings, text string) error {
+	if !ownerAndName.MatchString(text) || strings.HasSuffix(text, ".git") {
+		return errors.New("want the owner/name of a repository on the same server, such as acme/test-history, and no URL")
+	}
+	s.HistoryRepository = text
+	return nil
 }
 
 func setKeepMonths(s *Settings, text string) error {

@@ -108,8 +108,8 @@ func (c Comment) footer() doc.Document {
 		d.Add(doc.Paragraph{Body: view.IntervalMeaning, Small: true})
 	}
 	text := fmt.Sprintf("flakeodds, on commit %s: %s", words.Code(words.Commit(c.Commit)), view.Totals(c.Review.Totals, c.Review.Batches))
-	if c.URL != "" && !c.NoHistory {
-		text += " " + c.Link("All flaky tests", "tree/"+c.BranchPath()) + "."
+	if address := c.FrontPageURL(); address != "" && !c.NoHistory {
+		text += " [All flaky tests](" + address + ")."
 	}
 	d.Add(doc.Paragraph{Body: text, Small: true})
 	return d

@@ -49,6 +49,9 @@ func (f frontPage) document() doc.Document {
 
 	var d doc.Document
 	d.Add(doc.Heading{Level: 1, Title: "Flaky tests"})
+	if f.fold && f.site.HistoryURL != "" && f.site.URL != "" {
+		d.Say("These are the tests of <" + f.site.URL + ">. Run the commands on these pages in a checkout of that repository.")
+	}
 	d.Append(f.cost())
 	d.Append(f.section(broken))
 	if len(flakes) > 0 {

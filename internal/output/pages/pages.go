@@ -156,8 +156,8 @@ func (h *History) pagePath(id analyzer.TestID) string {
 
 // pageURL returns the address of a test's page on GitHub, or "" if it has none.
 func (h *History) pageURL(id analyzer.TestID) string {
-	if !h.hasPage[id] || h.site.URL == "" {
+	if !h.hasPage[id] {
 		return ""
 	}
-	return h.site.URL + "/blob/" + h.site.BranchPath() + "/" + h.pagePath(id)
+	return h.site.PageURL(h.pagePath(id))
 }

@@ -14,6 +14,8 @@ import (
 type Site struct {
 	URL           string // URL is the repository's, such as https://github.com/owner/name.
 	HistoryBranch string
+	// HistoryURL is that of the repository which holds the history, if that is another.
+	HistoryURL string
 	// Name is what a page that is read away from GitHub calls the repository: owner/name, or else its folder's name.
 	Name string
 	// Home is the URL of flakeodds' own repository, where a reader may not have the program.
@@ -83,8 +85,22 @@ func (s Site) ClaimLink(c analyzer.Claim) string {
 	return s.Link("commit "+words.Code(words.Commit(c.Merge)), "commit/"+url.PathEscape(c.Merge))
 }
 
-// BranchPath returns the history branch as part of a URL.
-func (s Site) BranchPath() string {
+// FrontPageURL returns the address of the history's README, or "" if it has none.
+func (s Site) FrontPageURL() string { return s.historyAddress("tree", "") }
+
+// PageURL returns the address of a file on the history branch, or "" if it has none.
+func (s Site) PageURL(path string) string { return s.historyAddress("blob", "/"+path) }
+
+func (s Site) historyAddress(kind, rest string) string {
+	repository := cmp.Or(s.HistoryURL, s.URL)
+	if repository == "" {
+		return ""
+	}
+	return repository + "/" + kind + "/" + s.branchPath() + rest
+}
+
+// branchPath returns the history branch as part of a URL.
+func (s Site) branchPath() string {
 	escaped := (&url.URL{Path: s.HistoryBranch}).EscapedPath()
 	// A parenthesis would end a Markdown link.
 	return strings.NewReplacer("(", "%28", ")", "%29").Replace(escaped)

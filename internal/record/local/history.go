@@ -41,6 +41,7 @@ type Request struct {
 	DefaultBranch string
 	// Server is GitHub's address, such as https://github.com. Token is sent to no other server.
 	Server, Token string
+	Elsewhere     Elsewhere
 }
 
 // A History is an open history, with what is known of its repository. The caller must close it.
@@ -56,7 +57,7 @@ type History struct {
 	Branches record.BranchFacts
 
 	checkout *checkout.Checkout
-	token    string
+	secrets  []string
 }
 
 // Open finds and fetches the history that a request names. It need not exist yet.
@@ -65,10 +66,12 @@ func Open(ctx context.Context, r Request) (*History, error) {
 	if err != nil {
 		return nil, err
 	}
-	repo, err := findRepository(ctx, co, r)
+	where, err := findPlace(ctx, co, r)
 	if err != nil {
 		return nil, err
 	}
+	repo := where.repo
+	r.Branch = where.branch
 
 	config := history.Config{Repo: repo.path, Branch: r.Branch, Env: co.Env(ctx)}
 	if repo.isCheckout {
@@ -80,21 +83,34 @@ func Open(ctx context.Context, r Request) (*History, error) {
 	}
 	if strings.HasPrefix(repo.path, r.Server+"/") {
 		config.Token = r.Token
+		if where.project != nil {
+			config.Token = cmp.Or(r.Elsewhere.Token, r.Token)
+		}
 	}
 	store, err := history.Open(ctx, config)
 	if err != nil {
 		return nil, err
 	}
 
-	return &History{
+	h := &History{
 		Store:      store,
 		Name:       fmt.Sprintf("branch %s of %s", r.Branch, repo.name),
 		InCheckout: repo.isCheckout,
 		Site:       siteOf(ctx, r, repo),
-		Branches:   branchFacts(ctx, co, r, repo, store),
 		checkout:   co,
-		token:      r.Token,
-	}, nil
+		secrets:    []string{r.Token, r.Elsewhere.Token},
+	}
+	if where.project == nil {
+		h.Branches = branchFacts(ctx, co, r, repo, store)
+		return h, nil
+	}
+
+	// Runs, pull requests, issues and the default branch are all the project's.
+	pages := h.Site.URL
+	h.Site = siteOf(ctx, r, repository{path: where.project.address})
+	h.Site.HistoryURL = pages
+	h.Branches = record.BranchFacts{Given: r.DefaultBranch, Cloned: where.project.defaultBranch, HistoryBranch: r.Branch}
+	return h, nil
 }
 
 // Job returns a write to this history, to which the caller adds its entries or events.
@@ -103,7 +119,7 @@ func (h *History) Job(options analyzer.Options) record.Job {
 		Options:  options,
 		Branches: h.Branches,
 		Site:     h.Site,
-		Text:     record.TextPolicy{Secrets: []string{h.token}},
+		Text:     record.TextPolicy{Secrets: h.secrets},
 	}
 }
 

@@ -83,6 +83,16 @@ func (c *Checkout) DefaultBranch(ctx context.Context) string {
 	return strings.TrimPrefix(c.ask(ctx, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"), "refs/remotes/origin/")
 }
 
+// FetchedFile returns the first of some files that origin's default branch had when it was last fetched. Empty files are passed over.
+func (c *Checkout) FetchedFile(ctx context.Context, paths []string) (path, text string) {
+	for _, path := range paths {
+		if text := c.ask(ctx, "cat-file", "blob", "refs/remotes/origin/HEAD:"+path); text != "" {
+			return path, text
+		}
+	}
+	return "", ""
+}
+
 // Base returns the newest commit of the default branch that commit contains.
 func (c *Checkout) Base(ctx context.Context, commit, defaultBranch string) string {
 	var tips []string

@@ -18,19 +18,26 @@ func (g Git) WithToken(repo, token string) Git {
 	return g.WithConfig(key, "").WithConfig(key, "Authorization: Basic "+credentials)
 }
 
-// FirstFile returns the path and the text of the first of some files that a remote repository's
-// default branch has. The path is empty if it has none of them. No other file's content is downloaded.
-func (g Git) FirstFile(ctx context.Context, repo string, paths []string) (path, text string, err error) {
+// A DefaultFile is a file on a remote repository's default branch.
+type DefaultFile struct {
+	Branch string
+	// Path is empty if the branch has no such file.
+	Path, Text string
+}
+
+// DefaultFile returns the first of some files that a remote repository's default branch has. No other file's content is downloaded.
+func (g Git) DefaultFile(ctx context.Context, repo string, paths []string) (DefaultFile, error) {
 	dir, err := os.MkdirTemp("", "flakeodds-")
 	if err != nil {
-		return "", "", err
+		return DefaultFile{}, err
 	}
 	defer os.RemoveAll(dir)
 
 	git := g.In(dir)
 	if _, err := git.Output(ctx, "clone", "--quiet", "--bare", "--depth=1", "--filter=blob:none", "--no-tags", "--", repo, dir); err != nil {
-		return "", "", err
+		return DefaultFile{}, err
 	}
+	branch, _ := git.Output(ctx, "symbolic-ref", "--quiet", "--short", "HEAD") // A detached HEAD names none.
 	for _, path := range paths {
 		// This reads only the trees, which are at hand, so it fails only if there is no such file.
 		blob, err := git.Output(ctx, "rev-parse", "--verify", "--quiet", "HEAD:"+path)
@@ -38,7 +45,7 @@ func (g Git) FirstFile(ctx context.Context, repo string, paths []string) (path, 
 			continue
 		}
 		text, err := git.Output(ctx, "cat-file", "blob", blob)
-		return path, text, err
+		return DefaultFile{Branch: branch, Path: path, Text: text}, err
 	}
-	return "", "", nil
+	return DefaultFile{Branch: branch}, nil
 }

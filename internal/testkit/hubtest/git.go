@@ -46,8 +46,23 @@ func (h *Hub) Git(args ...string) string {
 	return Git(h.t, h.Dir, nil, args...)
 }
 
-// gitHandler serves the repositories below root with git's own HTTP backend, behind GitHub's checks of the token.
-func (h *Hub) gitHandler(root string) http.Handler {
+// An access is what a token may do with a repository.
+type access int
+
+const (
+	unknownToken access = iota
+	hidden
+	mayRead
+	mayPush
+)
+
+// ownAccess is the access to the hub's first repository, which is private.
+func ownAccess(token string) access {
+	return map[string]access{Token: mayPush, ReadOnlyToken: mayRead, OtherToken: hidden}[token]
+}
+
+// gitHandler serves a repository below root with git's own HTTP backend, behind GitHub's checks of the token.
+func (h *Hub) gitHandler(root string, accessOf func(token string) access) http.Handler {
 	git, err := exec.LookPath("git")
 	if err != nil {
 		h.t.Fatal(err)
@@ -61,11 +76,14 @@ func (h *Hub) gitHandler(root string) http.Handler {
 		token := strings.TrimPrefix(string(secret), "x-access-token:")
 		pushing := strings.Contains(r.URL.String(), "git-receive-pack")
 		switch {
-		case !isKnown(token) || len(r.Header.Values("Authorization")) != 1:
+		case accessOf(token) == unknownToken || len(r.Header.Values("Authorization")) != 1:
 			w.Header().Set("WWW-Authenticate", `Basic realm="GitHub"`)
 			http.Error(w, "Invalid username or token.", http.StatusUnauthorized)
-		case pushing && token != Token:
-			http.Error(w, "Permission to "+Repository+".git denied to "+Bot+".", http.StatusForbidden)
+		case accessOf(token) == hidden:
+			http.Error(w, "Repository not found.", http.StatusNotFound)
+		case pushing && accessOf(token) != mayPush:
+			name, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/info/")
+			http.Error(w, "Permission to "+name+".git denied to "+Bot+".", http.StatusForbidden)
 		default:
 			// net/http/cgi takes no chunked body, which git sends for a large push.
 			body, _ := io.ReadAll(r.Body)

@@ -13,7 +13,7 @@ import (
 	"time"
 )
 
-// The server has one repository, and knows two tokens and the user that they belong to.
+// The server starts with one repository, and knows two tokens and the user that they belong to.
 const (
 	Repository    = "acme/queue"
 	RepositoryID  = 4242
@@ -31,8 +31,10 @@ type Hub struct {
 	// Dir is the folder of the bare repository.
 	Dir string
 
-	t  testing.TB
-	mu sync.Mutex
+	t    testing.TB
+	root string
+	mux  *http.ServeMux
+	mu   sync.Mutex
 	state
 }
 
@@ -55,7 +57,7 @@ type state struct {
 func New(t testing.TB, defaultBranch string) *Hub {
 	t.Helper()
 	root := t.TempDir()
-	h := &Hub{Dir: filepath.Join(root, Repository), t: t, state: state{Pulls: map[int]*Pull{}}}
+	h := &Hub{Dir: filepath.Join(root, Repository), t: t, root: root, state: state{Pulls: map[int]*Pull{}}}
 	h.Tracker = Tracker{Issues: map[int]*Issue{}, Clock: time.Now}
 	if err := os.MkdirAll(h.Dir, 0o755); err != nil {
 		t.Fatal(err)
@@ -68,7 +70,8 @@ func New(t testing.TB, defaultBranch string) *Hub {
 	h.Git("config", "uploadpack.allowFilter", "true")
 
 	mux := http.NewServeMux()
-	mux.Handle("/"+Repository+"/", h.gitHandler(root))
+	mux.Handle("/"+Repository+"/", h.gitHandler(root, ownAccess))
+	h.mux = mux
 	h.pullRoutes(mux)
 	h.commitRoutes(mux)
 	h.commentRoutes(mux, "issues")
