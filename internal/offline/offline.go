@@ -68,7 +68,7 @@ func (s Settings) read(ctx context.Context, paths []string, ledger *analyzer.Led
 		// Only the history's pages use durations, and they would take most of the memory.
 		added.Timings = nil
 		if len(ledger.Tests()) > junit.MaxTests {
-			stop(fmt.Errorf("the reports hold over the limit of %d different tests; read them in parts", junit.MaxTests))
+			stop(reports.ErrTooManyTests)
 		}
 	})
 }

@@ -29,10 +29,20 @@ type parsedFile struct {
 	digest        []byte
 	saved         []Batch // saved is set in place of the report, for a file that [Save] wrote.
 	err           error
+	// isLeftUnread says that a worker has left a large file until its turn comes.
+	isLeftUnread bool
 }
 
 // Each worker remembers the cases that it has seen, so more than maxWorkers cost memory and gain little.
 const maxWorkers = 4
+
+// largeFileBytes is the size from which a report may take much of the memory, so that only one is read at a time.
+const largeFileBytes = 16 << 20
+
+func isLarge(f foundFile, o Options) bool {
+	info, err := os.Stat(resolve(o.Dir, f.path()))
+	return err == nil && info.Size() >= largeFileBytes
+}
 
 // readAll reads files in parallel, a few ahead of the caller, and yields them in order.
 func readAll(ctx context.Context, files []foundFile, o Options) iter.Seq[parsedFile] {
@@ -49,8 +59,12 @@ func readAll(ctx context.Context, files []foundFile, o Options) iter.Seq[parsedF
 			running.Go(func() {
 				reader := junit.NewReader(o.TrustNames)
 				for i := w; i < len(files); i += len(workers) {
+					f := parsedFile{isLeftUnread: true}
+					if !isLarge(files[i], o) {
+						f = readOne(reader, files[i], o)
+					}
 					select {
-					case workers[w] <- readOne(reader, files[i], o):
+					case workers[w] <- f:
 					case <-ctx.Done():
 						return
 					}
@@ -58,9 +72,13 @@ func readAll(ctx context.Context, files []foundFile, o Options) iter.Seq[parsedF
 			})
 		}
 
+		largeReader := junit.NewReader(o.TrustNames)
 		for i := range files {
 			select {
 			case r := <-workers[i%len(workers)]:
+				if r.isLeftUnread {
+					r = readOne(largeReader, files[i], o)
+				}
 				if !yield(r) {
 					return
 				}

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"slices"
+
+	"github.com/flakeodds/flakeodds/internal/ingest/junit"
 )
 
 // Options say how to read.
@@ -38,6 +40,11 @@ func Read(ctx context.Context, patterns []string, o Options, each func(Batch)) (
 
 	isMonorepo := findPackages(files)
 	parsed := readAll(ctx, files, o)
+	tests := &census{limit: junit.MaxTests}
+	// The reader holds a lone report to the limit by itself.
+	if len(files) > 1 {
+		parsed = tests.count(parsed)
+	}
 	if isMonorepo {
 		// A test's id depends on the other packages' reports, so all are read before any is handed on.
 		all := slices.Collect(parsed)
@@ -51,6 +58,9 @@ func Read(ctx context.Context, patterns []string, o Options, each func(Batch)) (
 	}
 	if ctx.Err() != nil {
 		return notes, context.Cause(ctx)
+	}
+	if tests.isOver() {
+		return notes, ErrTooManyTests
 	}
 	b.finish()
 

@@ -35,13 +35,21 @@ func sources(files []parsedFile, folder string) []history.Source {
 		return path.Dir(f.name)
 	}
 
-	if found := gather(files, byFileOrFolder); len(found) <= maxSources {
-		return found
-	}
-	if found := gather(files, byTopFolder); len(found) <= maxSources {
-		return found
+	for _, nameOf := range []func(parsedFile) string{byFileOrFolder, byTopFolder} {
+		if len(resultCounts(files, nameOf)) <= maxSources {
+			return gather(files, nameOf)
+		}
 	}
 	return gather(files, func(parsedFile) string { return folder })
+}
+
+// resultCounts returns how many results the files of each name have.
+func resultCounts(files []parsedFile, nameOf func(parsedFile) string) map[string]int {
+	counts := map[string]int{}
+	for _, f := range files {
+		counts[nameOf(f)] += len(f.Results)
+	}
+	return counts
 }
 
 // gather makes one source of all the files to which nameOf gives the same name.
@@ -49,11 +57,14 @@ func gather(files []parsedFile, nameOf func(parsedFile) string) []history.Source
 	var found []history.Source
 	var toDigest [][]byte // toDigest[i] holds the name and the digest of each file of found[i].
 	index := map[string]int{}
+	counts := resultCounts(files, nameOf)
 	for _, f := range files {
 		name := nameOf(f)
 		at, ok := index[name]
 		if ok {
-			found[at].Results = append(found[at].Results, f.Results...)
+			// Growing by steps would leave several copies of a large batch in memory.
+			room := slices.Grow(found[at].Results, counts[name]-len(found[at].Results))
+			found[at].Results = append(room, f.Results...)
 		} else {
 			at = len(found)
 			index[name] = at
