@@ -26,7 +26,12 @@ type change struct {
 
 func (c change) isEmpty() bool { return len(c.files) == 0 }
 
+func (c change) hasOnlyPages() bool { return c.batches == 0 && c.events == 0 }
+
 func (c change) message() string {
+	if c.hasOnlyPages() {
+		return "Draw the pages [skip ci]\n"
+	}
 	var recorded []string
 	if c.batches > 0 {
 		recorded = append(recorded, words.Count(c.batches, "batch"))

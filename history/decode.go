@@ -102,7 +102,7 @@ func decodeBatches(path string, content []byte) *batchPage {
 		if err != nil {
 			return err
 		}
-		from := origins{digests: l.Sources, filter: l.Reports, packages: l.Packages, leap: l.Leap}
+		from := origins{digests: l.Sources, filter: l.Reports, packages: l.Packages, leap: l.Leap, appended: l.Appended}
 		page.batches = append(page.batches, storedBatch{Batch: b, origins: from, xfailed: xfailed, lineNumber: index + 1})
 		return nil
 	})

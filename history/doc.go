@@ -4,6 +4,7 @@
 //
 //   - [Open] fetches the history that a [Config] points to, and returns a [Store].
 //   - [Store.Write] records an [Update] as one commit, and returns a [Receipt] that says what was new.
+//   - [Store.Append] and [Store.Conclude] do that in two commits, so that the results need not wait for a long analysis.
 //   - An [Entry] is the results of one job. Once it is recorded, it is called a batch.
 //   - A [Source] is one report of an entry. A report that is given twice is counted once.
 //   - A [Page] is a file for people to read, such as a README, that is kept beside the data.

@@ -187,6 +187,7 @@ func (e *encoder) batchLineOf(b *analyzer.Batch, from origins, lines dictionary)
 		Reports:   from.filter,
 		Packages:  from.packages,
 		Leap:      e.contents.leap,
+		Appended:  from.appended,
 		Ran:       lines.encodeSet(b.Ran),
 		XFailed:   lines.encodeXFails(b.XFails),
 		Red:       lines.encodeSet(b.Red),

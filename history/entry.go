@@ -93,6 +93,7 @@ func (c *contents) addEntries(entries []Entry, r *Receipt) {
 			from.packages = nil // Nothing would believe them.
 		}
 		c.origins = append(c.origins, from)
+		r.added = append(r.added, addedBatch{labels: e.Labels, results: results, origins: from})
 		known.noteBatch(len(c.origins) - 1)
 		r.Batches++
 		r.Totals = r.Totals.Plus(batch.Total())

@@ -77,6 +77,7 @@ type batchLine struct {
 	Reports  *reportFilter `json:"reports,omitempty"`
 	Packages []string      `json:"packages,omitempty"`
 	Leap     *leap         `json:"leap,omitempty"`
+	Appended bool          `json:"appended,omitempty"`
 	requirements
 	Ran       runLengths  `json:"ran,omitempty"`
 	Counts    []countLine `json:"counts,omitempty"`

@@ -25,6 +25,8 @@ const (
 	requiresSample = "testdata/v1-requires"
 	// correctionsSample has the events that change how the other lines are read.
 	correctionsSample = "testdata/v1-corrections"
+	// appendedSample has a batch that was pushed before it was analyzed.
+	appendedSample = "testdata/v1-appended"
 )
 
 // frozen returns a repository that has a sample as its history branch.
@@ -115,6 +117,9 @@ func TestFrozenSamplesUseEveryField(t *testing.T) {
 			sample := releasedSample
 			if field[0] == "requires" {
 				sample = requiresSample
+			}
+			if field[0] == "appended" {
+				sample = appendedSample
 			}
 			if slices.Contains([]string{"to", "run", "until", "subtests", "voids"}, field[0]) && lineType == reflect.TypeFor[eventLine]() {
 				sample = correctionsSample

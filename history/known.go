@@ -17,6 +17,8 @@ type origins struct {
 	packages []string
 	// leap is set if the clock that recorded them was in doubt.
 	leap *leap
+	// appended says that they were pushed before they were analyzed.
+	appended bool
 }
 
 // knownSources finds out which of an update's sources and reports are on record.

@@ -84,6 +84,9 @@ func (s *Store) load(ctx context.Context, reach Reach, present time.Time) (*cont
 	for _, m := range months {
 		m.findSpans()
 		for _, page := range m.batchPages {
+			if err := context.Cause(ctx); err != nil {
+				return nil, err
+			}
 			c.addBatches(m, page.path, s.decoded[page])
 		}
 	}

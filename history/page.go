@@ -34,15 +34,23 @@ func (s *Store) drawPages(ctx context.Context, pages []Page, c *change) error {
 	}
 
 	var lines []string
+	drawn := 0
 	for _, page := range pages {
 		if !allowedPagePath.MatchString(page.Path) {
 			return fmt.Errorf("a page may not be named %q", page.Path)
 		}
 		if old, ok := oldStamps[page.Path]; !ok || old != page.Stamp {
 			c.files[page.Path] = page.Draw()
+			drawn++
+		}
+		if err := context.Cause(ctx); err != nil {
+			return err
 		}
 		delete(oldStamps, page.Path)
 		lines = append(lines, page.Path+" "+page.Stamp+"\n")
+	}
+	if drawn == 0 && len(oldStamps) == 0 {
+		return nil
 	}
 	slices.Sort(lines)
 	c.files[stampsPath] = []byte(strings.Join(lines, ""))
@@ -50,6 +58,12 @@ func (s *Store) drawPages(ctx context.Context, pages []Page, c *change) error {
 	unlisted := slices.Sorted(maps.Keys(oldStamps))
 	c.removed = append(c.removed, unlisted...)
 	return nil
+}
+
+// PagePaths returns the sorted paths of the pages that were on the branch at the last fetch or push.
+func (s *Store) PagePaths(ctx context.Context) ([]string, error) {
+	stamps, err := s.readStamps(ctx)
+	return slices.Sorted(maps.Keys(stamps)), err
 }
 
 // readStamps returns the stamp of each stored page, by its path.

@@ -71,8 +71,12 @@ func Open(ctx context.Context, c Config) (*Store, error) {
 	}
 	s := &Store{config: c, git: gitIn(dir, c), dir: dir, sleep: wait.For, decoded: map[file]*batchPage{}}
 	s.head = sync.OnceValue(func() string {
-		// The store outlives the context in which it was opened.
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
+		// The store outlives the context in which it was opened, which can therefore end only a call that is under way.
+		ctx := ctx
+		if ctx.Err() != nil {
+			ctx = context.WithoutCancel(ctx)
+		}
+		ctx, cancel := context.WithTimeout(ctx, time.Minute)
 		defer cancel()
 		return s.askHead(ctx)
 	})

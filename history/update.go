@@ -28,7 +28,20 @@ type Update struct {
 	// DropBefore, if set, removes earlier months from the branch's newest commit, unless Reach needs them.
 	// It removes none while Time is in doubt.
 	DropBefore time.Time
+
+	stage stage
+	// appended is the receipt of the first half, while the stage is concluding.
+	appended Receipt
 }
+
+// A stage says how much of a write an update is.
+type stage uint8
+
+const (
+	whole stage = iota
+	appending
+	concluding
+)
 
 // A Receipt says what an update added, and what it left out.
 type Receipt struct {
@@ -52,6 +65,11 @@ type Receipt struct {
 	// LeaptFrom is set if the update's Time is so far ahead of the history that its clock may be wrong. It is the
 	// last time that was believed. The caller should then store nothing that it concludes from the time.
 	LeaptFrom time.Time
+	// Unconcluded is how many of the ledger's last batches may be news to every writer. They are the added ones and, for
+	// [Store.Conclude], those that others have appended in the last week. Such a writer may have ended before it concluded.
+	Unconcluded int
+
+	added []addedBatch
 }
 
 // Vercel builds every branch, and fails on this one, unless the branch itself says not to.
@@ -60,8 +78,8 @@ const (
 	vercelSettings = `{"git":{"deploymentEnabled":false}}` + "\n"
 )
 
-// prepare works out what an update changes in the fetched commit. Nothing of an earlier
-// try can be used again, because dictionary lines move when another writer adds tests.
+// prepare works out what an update changes in the fetched commit. It uses nothing of an
+// earlier try, because dictionary lines move when another writer adds tests.
 func (s *Store) prepare(ctx context.Context, u Update) (Receipt, change, error) {
 	loaded, err := s.load(ctx, u.reachWithEntries(), u.Time)
 	if err != nil {
@@ -75,8 +93,7 @@ func (s *Store) prepare(ctx context.Context, u Update) (Receipt, change, error) 
 	stored := loaded.ledger
 	storedBatches := len(stored.Batches)
 
-	r := Receipt{Problems: loaded.problems}
-	loaded.addEntries(u.Entries, &r)
+	r := u.addTo(loaded)
 	var corrections []analyzer.Event
 	if u.Correct != nil {
 		corrections, err = u.Correct(stored)
@@ -102,6 +119,10 @@ func (s *Store) prepare(ctx context.Context, u Update) (Receipt, change, error) 
 	if u.Finish != nil {
 		pages = u.Finish(ledger)
 	}
+	// Finish may have been cut short.
+	if err := context.Cause(ctx); err != nil {
+		return r, change{}, err
+	}
 	newEvents := slices.Concat(corrections, ledger.Events[knownEvents:])
 	if ledger != stored {
 		giveUnusedIDs(newEvents, storedEvents)
@@ -111,21 +132,42 @@ func (s *Store) prepare(ctx context.Context, u Update) (Receipt, change, error) 
 	}
 
 	files, err := s.encode(ctx, loaded, storedBatches, newEvents)
-	if err != nil || len(files) == 0 {
+	if err != nil || len(files) == 0 && u.stage != concluding {
 		return r, change{}, err
 	}
 	c := change{
 		files:   files,
 		removed: s.monthsToDrop(u.DropBefore, loaded.firstMonth),
 		time:    u.Time,
-		batches: r.Batches,
+		batches: len(loaded.origins) - storedBatches,
 		events:  len(newEvents),
 	}
-	if !s.Exists() {
+	if u.stage != appending {
+		err = s.drawPages(ctx, pages, &c)
+	}
+	if !s.Exists() && !c.isEmpty() {
 		c.files[vercelPath] = []byte(vercelSettings)
 	}
-	err = s.drawPages(ctx, pages, &c)
 	return r, c, err
+}
+
+// addTo puts the update's batches last in what was loaded, and starts the receipt.
+func (u Update) addTo(loaded *contents) Receipt {
+	if u.stage == concluding {
+		r := u.appended
+		r.Problems = loaded.problems
+		loaded.restore(r.added)
+		r.Unconcluded = loaded.countUnconcluded(r.Batches, u.Time)
+		return r
+	}
+
+	r := Receipt{Problems: loaded.problems}
+	loaded.addEntries(u.Entries, &r)
+	r.Unconcluded = r.Batches
+	for i := len(loaded.origins) - r.Batches; i < len(loaded.origins); i++ {
+		loaded.origins[i].appended = u.stage == appending
+	}
+	return r
 }
 
 // giveUnusedIDs renumbers the events whose IDs are on record. A correction can void an event, or

@@ -28,7 +28,7 @@ func (s *Store) Write(ctx context.Context, u Update) (Receipt, error) {
 	var retries retryState
 	// unconfirmed is the receipt of a push during which the server failed. That push may have arrived.
 	var unconfirmed *Receipt
-	for {
+	for analyses := 1; ; analyses++ {
 		started := time.Now()
 		r, c, err := s.prepare(ctx, u)
 		if unconfirmed != nil && r.Batches == 0 {
@@ -36,14 +36,44 @@ func (s *Store) Write(ctx context.Context, u Update) (Receipt, error) {
 			r.Batches = unconfirmed.Batches
 			r.Totals = unconfirmed.Totals
 			r.Duplicates = unconfirmed.Duplicates
+			r.added = unconfirmed.added
 		}
 		if err != nil || c.isEmpty() {
 			return r, err
 		}
 
+		if u.stage != whole {
+			// Pauses go by the length of a try, and a further one seldom repeats the preparing.
+			started = time.Now()
+		}
+		ending, err := s.push(ctx, u, c, &retries, started)
+		switch {
+		case err != nil || ending == finished:
+			return r, err
+		case ending == mayHaveArrived:
+			unconfirmed = &r
+		case u.stage == concluding && analyses >= maxAnalyses:
+			return r, ErrOvertaken
+		}
+	}
+}
+
+// An ending says what became of a change.
+type ending uint8
+
+const (
+	finished ending = iota
+	// After these two, the branch has been fetched again, and the update must be prepared anew.
+	outdated
+	mayHaveArrived
+)
+
+// push tries to put a change on the branch, for as long as it fits what other writers have pushed. The first try began at started.
+func (s *Store) push(ctx context.Context, u Update, c change, retries *retryState, started time.Time) (ending, error) {
+	for {
 		refused, err := s.commitAndPush(ctx, c)
 		if refused == nil {
-			return r, err
+			return finished, err
 		}
 
 		took := time.Since(started)
@@ -51,19 +81,33 @@ func (s *Store) Write(ctx context.Context, u Update) (Receipt, error) {
 		if (why == unknownCause || why == refLocked) && s.tipHasMoved(ctx) {
 			why = lostRace
 		}
-		if why == serverFault {
-			unconfirmed = &r
-		}
 		pause, tryAgain := retries.after(why, took)
 		if !tryAgain {
-			return r, s.pushError(why, refused)
+			return finished, s.pushError(why, refused)
+		}
+		if err := s.sleep(ctx, pause); err != nil {
+			return finished, err
 		}
 
-		if err := s.sleep(ctx, pause); err != nil {
-			return r, err
-		}
+		started = time.Now()
+		old := s.tree
 		if _, err := s.Refresh(ctx); err != nil {
-			return r, err
+			return finished, err
+		}
+
+		switch {
+		case why == serverFault:
+			return mayHaveArrived, nil
+		case u.stage == appending:
+			var fits bool
+			if c, fits, err = s.moveLines(ctx, c, old, u.Entries); !fits {
+				return outdated, err
+			}
+		case u.stage == whole || !c.hasOnlyPages() || !s.Exists():
+			return outdated, nil
+		case s.tree.stamps != old.stamps || s.tree.events != old.events:
+			// These pages are left out. A mix of them and another writer's could put a row ahead of its page.
+			return finished, nil
 		}
 	}
 }

@@ -28,6 +28,7 @@ import (
 	"github.com/flakeodds/flakeodds/internal/config"
 	"github.com/flakeodds/flakeodds/internal/ingest/reports"
 	"github.com/flakeodds/flakeodds/internal/record"
+	"github.com/flakeodds/flakeodds/internal/sys/wait"
 )
 
 // A Runner is what GitHub's runner gives the step.
@@ -91,11 +92,28 @@ func Run(ctx context.Context, runner Runner) Done {
 	run.Labels.ExcuseKnown = run.Labels.Gated && s.inputs.ExcuseKnown
 	recorded := s.record(ctx, store, run, read, notes)
 
-	facts := s.facts(run, read, recorded, notes)
-	result := decide.Step(facts)
+	p, err := wait.Unless(ctx, func() publisher {
+		facts := s.facts(run, read, recorded, notes)
+		return publisher{step: s, store: store, recorded: recorded, facts: facts, result: decide.Step(facts), notes: notes}
+	})
+	if err != nil {
+		return Done{Exit: s.endCancelled(recorded)}
+	}
+	return Done{Exit: p.result.Exit, Answer: p.publish(ctx)}
+}
 
-	p := publisher{step: s, store: store, recorded: recorded, facts: facts, result: result, notes: notes}
-	return Done{Exit: result.Exit, Answer: p.publish(ctx)}
+// endCancelled tells where the trials of a cancelled step are. Such a step has judged nothing, so it must not pass.
+func (s *step) endCancelled(recorded recording) decide.Exit {
+	if recorded.batchFile == "" {
+		s.log.error("the step was cancelled before it had a result; re-run the job")
+		return decide.Unjudged
+	}
+	s.log.error("the step was cancelled, and its trials may not be in the history; " +
+		"they are in " + recorded.batchFile + " (the output `batch-file`), which `flakeodds record` accepts later")
+	if s.canAppend("GITHUB_OUTPUT", &notes{}) {
+		s.log.SetOutput("batch-file", recorded.batchFile)
+	}
+	return decide.Unjudged
 }
 
 // failIdentifying tells why it is not known what a run tested, and returns how the step ends.

@@ -14,6 +14,7 @@ import (
 	"github.com/flakeodds/flakeodds/internal/github/api"
 	"github.com/flakeodds/flakeodds/internal/output/comment"
 	"github.com/flakeodds/flakeodds/internal/output/pages"
+	"github.com/flakeodds/flakeodds/internal/sys/wait"
 )
 
 const (
@@ -70,7 +71,7 @@ func (p publisher) post(ctx context.Context) {
 func (p publisher) keepComment(ctx context.Context, d draft) (draft, error) {
 	for range maxEdits {
 		wrote, err := p.writeComment(ctx, d)
-		if err != nil || !wrote || d.Kind != decide.CurrentPost || !p.recorded.Stored {
+		if err != nil || !wrote || d.Kind != decide.CurrentPost || !p.recorded.TrialsStored {
 			return d, err
 		}
 		fuller, err := p.redraft(ctx, d)
@@ -94,12 +95,14 @@ func (p publisher) redraft(ctx context.Context, d draft) (*draft, error) {
 		return nil, err
 	}
 
-	analysis := analyzer.New(ledger, options)
-	post := decide.Repost(p.facts, ledger, analysis)
-	if post.Progress.Batches == d.Progress.Batches {
-		return nil, nil
-	}
-	return &draft{Post: post, shown: p.layOut(post.Judgement, analysis, pages.New(analysis, p.site))}, nil
+	return wait.Unless(ctx, func() *draft {
+		analysis := analyzer.New(ledger, options)
+		post := decide.Repost(p.facts, ledger, analysis)
+		if post.Progress.Batches == d.Progress.Batches {
+			return nil
+		}
+		return &draft{Post: post, shown: p.layOut(post.Judgement, analysis, p.recorded.LinkedTo(pages.New(analysis, p.site)))}
+	})
 }
 
 // writeComment creates or edits the comment if the post calls for that, and reports whether it did.

@@ -60,7 +60,7 @@ func (s *step) defaultBranch(ctx context.Context, store *history.Store, options 
 		facts.Scheduled = strings.TrimPrefix(s.Getenv("GITHUB_REF"), "refs/heads/")
 	}
 	// The HEAD of another repository says nothing of this one.
-	if store != nil && facts.Reported == "" && s.site.HistoryURL == "" {
+	if store != nil && facts.Reported == "" && s.site.HistoryURL == "" && ctx.Err() == nil {
 		facts.OwnHead = store.Head()
 	}
 

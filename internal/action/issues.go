@@ -60,11 +60,12 @@ func (p publisher) keepIssues(ctx context.Context) {
 	}
 
 	end := record.Job{
-		Options: turn.job.Options,
-		Site:    turn.job.Site,
-		Note:    func(ledger *analyzer.Ledger, _ analyzer.Options) { turn.End(ledger, outcome, p.Now) },
+		Options:     turn.job.Options,
+		Site:        turn.job.Site,
+		TrialsFirst: true,
+		Note:        func(ledger *analyzer.Ledger, _ analyzer.Options) { turn.End(ledger, outcome, p.Now) },
 	}
-	if _, err := record.Run(ctx, p.store, end); err != nil {
+	if ended, err := record.Run(ctx, p.store, end); !ended.TrialsStored {
 		p.notes.warn(fmt.Errorf("the history does not know yet what was done to the issues, so a later job will look: %w", err))
 	}
 }

@@ -24,7 +24,7 @@ type recording struct {
 	// readOnlyByDesign says that this was to be expected, as the run is a fork's or Dependabot's.
 	readOnlyByDesign bool
 	// announcer knows which tests this job found to be newly flaky.
-	announcer announce.Announcer
+	announcer *announce.Announcer
 	// batchFile names the file that holds the trials, if they did not reach the history.
 	batchFile string
 	// diffErr says why the diff of a pull request that has claims could not be read.
@@ -69,26 +69,31 @@ func (s *step) record(ctx context.Context, store *history.Store, run identity, r
 		KeepMonths:     s.inputs.KeepMonths,
 		Incomplete:     s.settings.err() != nil,
 		AutoQuarantine: s.inputs.AutoQuarantine && run.Code == record.DefaultCode,
+		TrialsFirst:    true,
+		OffDefault:     run.Code != record.DefaultCode,
 	}
 
 	var recorded recording
 	var announcer announce.Announcer
 	if store != nil {
 		recorded = s.write(ctx, store, run, job.With(s.remarks(ctx, run, read.own, &announcer)...), notes)
-		recorded.announcer = announcer
 	} else if s.lacksHistoryToken() && s.getsReadOnlyToken(run) {
 		// Such a run cannot even read a private history, and a workflow_run step is to record it.
 		recorded.readOnly = true
 		recorded.readOnlyByDesign = true
 	}
+	recorded.announcer = &announcer
+	isOnRecord := recorded.TrialsStored
 	if recorded.Analysis == nil {
 		recorded.Result = record.WithoutHistory(job)
 		recorded.noHistory = true
 	}
-	if !recorded.Stored && len(job.Entries) > 0 {
+
+	// A step that has been cancelled still leaves its files.
+	ctx = context.WithoutCancel(ctx)
+	if !isOnRecord && len(job.Entries) > 0 {
 		recorded.batchFile = s.saveBatches(ctx, job.Entries, recorded.readOnlyByDesign, notes)
 	}
-
 	if recorded.readOnly {
 		s.leaveLabels(ctx, read.own, own, notes)
 	}
@@ -156,6 +161,13 @@ func (s *step) write(ctx context.Context, store *history.Store, run identity, jo
 
 	turn := s.bidForIssues(&job, run)
 	result, err := record.Run(ctx, store, job)
+	if result.TrialsStored {
+		s.log.info(record.Recorded(result.Totals, result.Batches))
+	}
+	if ctx.Err() != nil {
+		// The recorder may still be at work.
+		return recording{Result: result}
+	}
 	notes.Add(result.Notes)
 	recorder.warn(notes)
 	recorded := recording{Result: result, diffErr: recorder.diffErr, readOnly: errors.Is(err, history.ErrReadOnly)}
@@ -164,7 +176,8 @@ func (s *step) write(ctx context.Context, store *history.Store, run identity, jo
 
 	switch {
 	case err == nil:
-		s.log.info(record.Recorded(result.Totals, result.Batches))
+	case errors.Is(err, history.ErrOvertaken):
+		s.log.info(err.Error())
 	case recorded.readOnlyByDesign:
 		s.log.info(s.readOnlyAdvice(run))
 	case recorded.readOnly && result.Analysis != nil:

@@ -1,10 +1,11 @@
 // Package announce finds the tests that one job shows to be newly flaky, for a message to a chat.
 //
 // A test is new if it is flaky with the job's trials and was not without them, so old flakes are no news after an upgrade or
-// a backfill. Jobs that race write the history in turn, and so exactly one of them sees the change.
+// a backfill. Jobs that race store their events in turn, and so exactly one of them announces it.
 package announce
 
 import (
+	"crypto/rand"
 	"slices"
 
 	"github.com/flakeodds/flakeodds/analyzer"
@@ -13,25 +14,32 @@ import (
 )
 
 // eventAnnounced keeps a test whose status wavers from being announced twice. Its Commit is that of the test's last fix, if any.
+// Its Via is the id of the announcer, and is empty for an old flake.
 const eventAnnounced analyzer.EventKind = "announced"
 
 // An Announcer follows one job of the default branch through its tries to write the history.
 type Announcer struct {
+	id    string
 	tests map[analyzer.TestID]bool
 }
 
 // Remark is a [record.Remark] that finds the job's new flakes.
 func (a *Announcer) Remark(draft record.Draft) []analyzer.Event {
-	// A push may arrive although it seems to fail. The next try then adds nothing, and the earlier answer stands.
-	options := draft.Analysis.Options()
-	if draft.Added == 0 {
-		isOurs := func(e analyzer.Event) bool { return e.Kind == eventAnnounced && e.Time.Equal(options.Now) }
-		if !slices.ContainsFunc(draft.Ledger.Events, isOurs) {
-			a.tests = nil
+	if a.id == "" {
+		a.id = rand.Text()[:16]
+	}
+	// A push may arrive although it seems to fail, and what it announced then stands.
+	a.tests = map[analyzer.TestID]bool{}
+	for _, e := range draft.Ledger.Events {
+		if e.Kind == eventAnnounced && e.Via == a.id {
+			a.tests[e.Test] = true
 		}
+	}
+	if draft.Added == 0 {
 		return nil
 	}
-	a.tests = map[analyzer.TestID]bool{}
+
+	options := draft.Analysis.Options()
 	fresh := unannounced(draft.Ledger.Events, draft.Analysis.Report())
 	if len(fresh) == 0 {
 		return nil
@@ -43,11 +51,13 @@ func (a *Announcer) Remark(draft record.Draft) []analyzer.Event {
 	}
 	var events []analyzer.Event
 	for _, s := range fresh {
+		// An old flake is noted too, or every later job would analyze the history twice to learn that it is old.
+		event := analyzer.Event{Time: options.Now, Kind: eventAnnounced, Test: s.Test.TestID, Commit: lastFix(s)}
 		if !wasFlaky[s.Test.TestID] {
 			a.tests[s.Test.TestID] = true
+			event.Via = a.id
 		}
-		// An old flake is noted too, or every later job would analyze the history twice to learn that it is old.
-		events = append(events, analyzer.Event{Time: options.Now, Kind: eventAnnounced, Test: s.Test.TestID, Commit: lastFix(s)})
+		events = append(events, event)
 	}
 	return events
 }

@@ -103,6 +103,26 @@ func TestAPushThatOnlySeemedToFailStillAnnounces(t *testing.T) {
 	wantCount(t, "the second try", Flakes(a.Problems(s.draft(0).Analysis.Report()), nil), 1)
 }
 
+// In a large history, the batches of the last week count as added, and they may reach back to before a fix.
+func TestARecurrenceIsNewsHoweverManyBatchesAreAdded(t *testing.T) {
+	for added := 1; added <= 4; added++ {
+		s := newStory()
+		for range 3 {
+			s.run("FP", "TestFlush")
+		}
+		s.add(0, "P", "TestFlush")
+		s.ledger.Events = append(s.ledger.Events, analyzer.Event{
+			Time: s.now, Kind: analyzer.EventProven, Test: s.ledger.Tests()[0].TestID, PR: 7, Commit: "c3", CommitTime: s.now,
+		})
+		s.add(0, "F", "TestFlush")
+		s.ledger.Events = append(s.ledger.Events, s.draft(0).Analysis.Conclusions()...)
+
+		var a Announcer
+		a.Remark(s.draft(added))
+		wantCount(t, fmt.Sprint("a job that adds ", added), Flakes(a.Problems(s.draft(0).Analysis.Report()), nil), 1)
+	}
+}
+
 func TestAnIncidentIsOneEntry(t *testing.T) {
 	var tests []string
 	for i := range 32 {

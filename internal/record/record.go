@@ -11,6 +11,7 @@ import (
 	"github.com/flakeodds/flakeodds/internal/output/pages"
 	"github.com/flakeodds/flakeodds/internal/output/view"
 	"github.com/flakeodds/flakeodds/internal/output/words"
+	"github.com/flakeodds/flakeodds/internal/sys/wait"
 )
 
 // A Job is one write to the history.
@@ -34,10 +35,14 @@ type Job struct {
 	Incomplete bool
 	// AutoQuarantine quarantines the tests for which that is advised.
 	AutoQuarantine bool
+	// TrialsFirst says that in a large history, the entries and the events of Note are pushed before the analysis.
+	TrialsFirst bool
+	// OffDefault says that the job is not the default branch's. After such a first push, it draws no pages.
+	OffDefault bool
 
 	// clockInDoubt says that Options.Now may be far ahead, so that every test would look steady.
 	clockInDoubt bool
-	// added is how many batches of the entries were new.
+	// added is how many of the ledger's last batches are news.
 	added int
 }
 
@@ -48,37 +53,66 @@ type Result struct {
 	Analysis *analyzer.Analysis
 	// Pages are the history's pages for that analysis. They are nil if there is no history to link to.
 	Pages *pages.History
-	// Stored says that the whole job reached the history.
-	Stored bool
-	Notes  reports.Notes
+	// TrialsStored says that the entries and the events of Note reached the history, and Stored that the whole job did.
+	TrialsStored, Stored bool
+	Notes                reports.Notes
+
+	// mayLackPages says that the branch has only the pages whose paths are in drawn.
+	mayLackPages bool
+	drawn        []string
+}
+
+// LinkedTo returns pages that link only to those which are on the branch.
+func (r Result) LinkedTo(all *pages.History) *pages.History {
+	if !r.mayLackPages {
+		return all
+	}
+	return all.LinkingOnlyTo(r.drawn)
 }
 
 // Run writes the job. After a failed push, the result still has its analysis.
+// It returns as soon as ctx ends, and the job's Note or a remark may then still be running.
 func Run(ctx context.Context, store *history.Store, job Job) (Result, error) {
 	job.Text.apply(job.Entries)
 
-	var result Result
-	var analyzed *analyzer.Ledger
-	finish := func(ledger *analyzer.Ledger) []history.Page {
-		analyzed = ledger
-		result.Analysis = job.analyze(ledger)
-		result.Pages = pages.New(result.Analysis, job.Site)
+	w := &writer{job: job}
+	var receipt history.Receipt
+	var err error
+	if job.TrialsFirst && job.isLarge(ctx, store) {
+		receipt, err = w.writeTrialsFirst(ctx, store)
+	} else {
+		receipt, err = store.Write(ctx, w.update(ctx))
+		w.result.TrialsStored = err == nil
+	}
 
-		var files []history.Page
-		for _, page := range result.Pages.Pages() {
-			files = append(files, history.Page(page))
-		}
-		return files
-	}
-	begin := func(r history.Receipt) {
-		job.clockInDoubt = !r.LeaptFrom.IsZero()
-		job.added = r.Batches
-	}
+	result := w.result
+	result.Receipt = receipt
+	// The last try may have failed before it had a ledger, so take the one that was analyzed.
+	result.Ledger = w.result.Ledger
+	result.Stored = err == nil
+	result.Notes = receiptNotes(result.Receipt)
+	return result, err
+}
+
+// A writer follows a job through its tries, and keeps the last analysis.
+type writer struct {
+	job    Job
+	result Result
+}
+
+func (w *writer) update(ctx context.Context) history.Update {
+	job := w.job
 	update := history.Update{
-		Entries:    job.Entries,
-		Reach:      job.Options.Since,
-		Begin:      begin,
-		Finish:     finish,
+		Entries: job.Entries,
+		Reach:   job.Options.Since,
+		Begin: func(r history.Receipt) {
+			w.job.clockInDoubt = !r.LeaptFrom.IsZero()
+			w.job.added = r.Unconcluded
+		},
+		Finish: func(ledger *analyzer.Ledger) []history.Page {
+			w.analyze(ctx, ledger)
+			return w.pages(ctx)
+		},
 		Time:       job.Options.Now,
 		DropBefore: job.firstMonthKept(),
 	}
@@ -88,14 +122,33 @@ func Run(ctx context.Context, store *history.Store, job Job) (Result, error) {
 			return job.Correct(stored, job.optionsFor(stored))
 		}
 	}
-	receipt, err := store.Write(ctx, update)
+	return update
+}
 
-	result.Receipt = receipt
-	// The last try may have failed before it had a ledger, so take the one that was analyzed.
-	result.Ledger = analyzed
-	result.Stored = err == nil
-	result.Notes = receiptNotes(receipt)
-	return result, err
+// analyze adds the job's events to the ledger, and keeps its analysis. If ctx ends first, it keeps none.
+func (w *writer) analyze(ctx context.Context, ledger *analyzer.Ledger) {
+	job := w.job
+	analyzed, _ := wait.Unless(ctx, func() Result { // The store sees for itself that the context has ended.
+		analysis := job.analyze(ledger)
+		return Result{Receipt: history.Receipt{Ledger: ledger}, Analysis: analysis, Pages: pages.New(analysis, job.Site)}
+	})
+	w.result.Ledger = analyzed.Ledger
+	w.result.Analysis = analyzed.Analysis
+	w.result.Pages = analyzed.Pages
+}
+
+// pages lists the pages of the last analysis. Neither listing nor drawing them outlasts ctx.
+func (w *writer) pages(ctx context.Context) []history.Page {
+	listed, _ := wait.Unless(ctx, w.result.Pages.Pages)
+	var files []history.Page
+	for _, page := range listed {
+		draw := func() []byte {
+			content, _ := wait.Unless(ctx, page.Draw)
+			return content
+		}
+		files = append(files, history.Page{Path: page.Path, Stamp: page.Stamp, Draw: draw})
+	}
+	return files
 }
 
 // WithoutHistory analyzes the job's entries by themselves, for when the history is out of reach.
@@ -132,13 +185,17 @@ func (job Job) optionsFor(ledger *analyzer.Ledger) analyzer.Options {
 	return options
 }
 
+func (job Job) note(ledger *analyzer.Ledger) {
+	if job.Note != nil {
+		job.Note(ledger, job.optionsFor(ledger))
+	}
+}
+
 // analyze adds the job's events to the ledger, and returns the analysis that includes them.
 func (job Job) analyze(ledger *analyzer.Ledger) *analyzer.Analysis {
-	options := job.optionsFor(ledger)
-	if job.Note != nil {
-		job.Note(ledger, options)
-	}
+	job.note(ledger)
 
+	options := job.optionsFor(ledger)
 	analysis := analyzer.New(ledger, options)
 	add := func(events []analyzer.Event) {
 		if len(events) > 0 {

@@ -20,7 +20,8 @@ func (job Job) With(remarks ...Remark) Job {
 type Draft struct {
 	Ledger   *analyzer.Ledger
 	Analysis *analyzer.Analysis
-	// Added is how many of the ledger's last batches the job adds.
+	// Added is how many of the ledger's last batches the job adds. In a large history, it includes
+	// those of recent jobs that pushed their trials first, as they may have been killed before their remarks.
 	Added int
 	// InDoubt says that no conclusion may be drawn, because the clock or the settings may be wrong.
 	InDoubt bool

@@ -10,7 +10,7 @@ import (
 )
 
 // GitHub cannot create an issue only if there is none, but a push to the history is refused if another came first.
-// So a job stores that it takes the turn, along with its trials, and only the job whose push arrived calls GitHub.
+// So a job stores that it takes the turn, and only the job whose push arrived calls GitHub.
 
 const (
 	day = 24 * time.Hour

@@ -35,6 +35,8 @@ type History struct {
 	// withPage holds the test that stands for each subject with a page. Such a page is named after that test.
 	withPage []analyzer.Summary
 	hasPage  map[analyzer.TestID]bool
+	// isMissing, if set, reports whether the branch lacks a page that is due.
+	isMissing func(path string) bool
 }
 
 // New prepares the pages of an analysis. Nothing is drawn until it is asked for.
@@ -108,6 +110,16 @@ func (h *History) Context() view.Context {
 	return h.contextWith(h.pageURL)
 }
 
+// LinkingOnlyTo returns a copy whose Context links only to the pages with these paths, which must be sorted.
+func (h *History) LinkingOnlyTo(paths []string) *History {
+	linking := *h
+	linking.isMissing = func(path string) bool {
+		_, isFound := slices.BinarySearch(paths, path)
+		return !isFound
+	}
+	return &linking
+}
+
 func (h *History) contextWith(pages view.Linker) view.Context {
 	return view.Context{Site: h.site, Options: h.report.Options, Pages: h.toIncidents(pages)}
 }
@@ -156,7 +168,7 @@ func (h *History) pagePath(id analyzer.TestID) string {
 
 // pageURL returns the address of a test's page on GitHub, or "" if it has none.
 func (h *History) pageURL(id analyzer.TestID) string {
-	if !h.hasPage[id] {
+	if !h.hasPage[id] || h.isMissing != nil && h.isMissing(pathOf(id)) {
 		return ""
 	}
 	return h.site.PageURL(h.pagePath(id))

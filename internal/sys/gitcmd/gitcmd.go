@@ -12,18 +12,26 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/flakeodds/flakeodds/internal/sys/process"
 )
 
 // Git runs commands in one folder and environment.
 type Git struct {
 	Dir string
 	Env []string
+	// unattended says that git will not need the terminal, and so may run in a process group of its own.
+	unattended bool
 }
 
 // Stream runs git with the given input and output.
 func (g Git) Stream(ctx context.Context, stdin io.Reader, stdout io.Writer, args ...string) error {
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, "git", args...)
+	if g.unattended {
+		// Git's transport helper is then killed with it.
+		cmd = process.Command(ctx, append([]string{"git"}, args...)...)
+	}
 	cmd.Dir = g.Dir
 	cmd.Stdin = stdin
 	cmd.Stdout = stdout

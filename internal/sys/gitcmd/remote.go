@@ -12,6 +12,7 @@ func (g Git) WithToken(repo, token string) Git {
 	if token == "" || !strings.HasPrefix(repo, "http") {
 		return g
 	}
+	g.unattended = true
 	key := "http." + repo + ".extraheader"
 	credentials := base64.StdEncoding.EncodeToString([]byte("x-access-token:" + token))
 	// The empty value drops inherited headers, because GitHub refuses two Authorization headers.
