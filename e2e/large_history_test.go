@@ -61,13 +61,14 @@ func TestALargeHistoryGetsTrialsFirstAndPagesFromTheDefaultBranch(t *testing.T) 
 	t.Parallel()
 	slow(t, "it runs several jobs")
 	r := newRepo(t)
-	r.recordBatches(r.push(), "TestParse", strings.Repeat("P", largeHistory-1), "TestFlush=P", "TestRetry=P")
+	r.grow(largeHistory - 1)
 	const flake, page = "TestFlush=FP", "/blob/flakeodds-history/tests/TestFlush-"
 	commits := func(s step, outcome string) string { return r.commitsOf(func() { s.runTests(outcome) }) }
 
-	equal(t, "a small history's commits", commits(r.pushTo(r.openPull(1, "", "")), "TestRetry=FP"), "Record 1 batch")
-	contains(t, r.comment(1), "/blob/flakeodds-history/tests/TestRetry-")
+	equal(t, "a small history's commits", commits(r.push(), "TestRetry=FP"), "Record 1 batch and 1 event")
 
+	// The page of TestFlush is due, but has not been drawn.
+	r.killBetweenPushes(r.push(), flake)
 	pull := r.openPull(2, "", "")
 	equal(t, "a pull request's commits", commits(r.pushTo(pull), flake), "Record 1 batch")
 	lacks(t, r.Git("ls-tree", "flakeodds-history:tests"), "TestFlush")
