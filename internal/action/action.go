@@ -97,23 +97,24 @@ func Run(ctx context.Context, runner Runner) Done {
 		return publisher{step: s, store: store, recorded: recorded, facts: facts, result: decide.Step(facts), notes: notes}
 	})
 	if err != nil {
-		return Done{Exit: s.endCancelled(recorded)}
+		// The step has judged nothing, so it must not pass.
+		s.tellCancelled(recorded)
+		return Done{Exit: decide.Unjudged}
 	}
 	return Done{Exit: p.result.Exit, Answer: p.publish(ctx)}
 }
 
-// endCancelled tells where the trials of a cancelled step are. Such a step has judged nothing, so it must not pass.
-func (s *step) endCancelled(recorded recording) decide.Exit {
+// tellCancelled says that the step was cancelled, and where its trials are if they were not pushed.
+func (s *step) tellCancelled(recorded recording) {
 	if recorded.batchFile == "" {
 		s.log.error("the step was cancelled before it had a result; re-run the job")
-		return decide.Unjudged
+		return
 	}
 	s.log.error("the step was cancelled, and its trials may not be in the history; " +
 		"they are in " + recorded.batchFile + " (the output `batch-file`), which `flakeodds record` accepts later")
 	if s.canAppend("GITHUB_OUTPUT", &notes{}) {
 		s.log.SetOutput("batch-file", recorded.batchFile)
 	}
-	return decide.Unjudged
 }
 
 // failIdentifying tells why it is not known what a run tested, and returns how the step ends.
