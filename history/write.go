@@ -15,6 +15,8 @@ const (
 	maxTries = 60
 	// maxLockedTries gives a writer that holds the branch's lock about four seconds to move the branch.
 	maxLockedTries = 5
+	// longestPlainTry bounds the length by which pauses go, if a try only fetches and pushes. One slow try must not cost minutes.
+	longestPlainTry = time.Second
 )
 
 // Write records an update as one commit, or as none if nothing in it is new. If another writer
@@ -77,6 +79,9 @@ func (s *Store) push(ctx context.Context, u Update, c change, retries *retryStat
 		}
 
 		took := time.Since(started)
+		if u.stage != whole {
+			took = min(took, longestPlainTry)
+		}
 		why := causeOf(refused)
 		if (why == unknownCause || why == refLocked) && s.tipHasMoved(ctx) {
 			why = lostRace
