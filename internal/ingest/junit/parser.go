@@ -86,6 +86,10 @@ func (p *parser) parse(in io.Reader) error {
 
 // release lets go of the last report's cases. It keeps their room for the next report, unless that is huge.
 func (p *parser) release() {
+	// A result's test lies within its reading, which would keep a second copy of the failure alive. No failure's reading is reused.
+	for _, e := range p.elements {
+		e.failure = nil
+	}
 	clear(p.elements)
 	p.furtherFailures = nil
 	if cap(p.elements) > maxReusedCases {
