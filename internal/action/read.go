@@ -74,7 +74,7 @@ func (s *step) failReading(err error, notes reports.Notes) decide.Exit {
 	for _, problem := range notes.Problems[:min(len(notes.Problems), maxAnnotations)] {
 		s.log.error(problem.String())
 	}
-	if len(notes.Problems) == 0 || errors.Is(err, reports.ErrTooManyTests) {
+	if len(notes.Problems) == 0 {
 		s.log.error(err.Error())
 	}
 

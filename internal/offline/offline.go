@@ -52,7 +52,8 @@ func (s Settings) read(ctx context.Context, paths []string, ledger *analyzer.Led
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 
-	return reports.Read(ctx, paths, reports.Options{Dir: s.Dir, TrustNames: s.TrustNames, Seen: seen}, func(b reports.Batch) {
+	options := reports.Options{Dir: s.Dir, TrustNames: s.TrustNames, Seen: seen, LimitTests: true}
+	return reports.Read(ctx, paths, options, func(b reports.Batch) {
 		conditions := analyzer.Conditions{}
 		maps.Copy(conditions, b.Labels.Conditions)
 		maps.Copy(conditions, b.Captured)

@@ -4,6 +4,7 @@ package reports
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/flakeodds/flakeodds/internal/ingest/junit"
@@ -11,6 +12,8 @@ import (
 
 // Options say how to read.
 type Options struct {
+	// LimitTests holds all the reports together to the limit on one report's tests. Recording never had that limit, so it does not ask.
+	LimitTests bool
 	// Dir is the folder that relative patterns start from.
 	Dir string
 	// Digests asks for a digest of each source, which only recording needs.
@@ -40,7 +43,10 @@ func Read(ctx context.Context, patterns []string, o Options, each func(Batch)) (
 
 	isMonorepo := findPackages(files)
 	parsed := readAll(ctx, files, o)
-	tests := &census{limit: junit.MaxTests}
+	tests := &census{limit: math.MaxInt}
+	if o.LimitTests {
+		tests.limit = junit.MaxTests
+	}
 	// The reader holds a lone report to the limit by itself.
 	if len(files) > 1 {
 		parsed = tests.count(parsed)
