@@ -93,7 +93,9 @@ func (c *contents) addEntries(entries []Entry, r *Receipt) {
 			from.packages = nil // Nothing would believe them.
 		}
 		c.origins = append(c.origins, from)
-		r.added = append(r.added, addedBatch{labels: e.Labels, results: results, origins: from})
+		if r.keepsAdded {
+			r.added = append(r.added, addedBatch{labels: e.Labels, results: results, origins: from})
+		}
 		known.noteBatch(len(c.origins) - 1)
 		r.Batches++
 		r.Totals = r.Totals.Plus(batch.Total())

@@ -69,7 +69,9 @@ type Receipt struct {
 	// [Store.Conclude], those that others have appended in the last week. Such a writer may have ended before it concluded.
 	Unconcluded int
 
-	added []addedBatch
+	// added is kept only for a second half, as the results of many entries take much memory.
+	added      []addedBatch
+	keepsAdded bool
 }
 
 // Vercel builds every branch, and fails on this one, unless the branch itself says not to.
@@ -161,7 +163,7 @@ func (u Update) addTo(loaded *contents) Receipt {
 		return r
 	}
 
-	r := Receipt{Problems: loaded.problems}
+	r := Receipt{Problems: loaded.problems, keepsAdded: u.stage == appending}
 	loaded.addEntries(u.Entries, &r)
 	r.Unconcluded = r.Batches
 	for i := len(loaded.origins) - r.Batches; i < len(loaded.origins); i++ {
