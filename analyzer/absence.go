@@ -34,7 +34,7 @@ func (c *comparison) absence() (Absence, *Test) {
 	}
 	for n := range now.All() {
 		other := c.ledger.tests[n]
-		if n != c.test && other.Kind.isTest() && other.Class == c.id.Class {
+		if n != c.test && other.Kind.IsTest() && other.Class == c.id.Class {
 			return AbsenceDeleted, nil
 		}
 	}
@@ -70,7 +70,7 @@ func (a *Analysis) mostLike(id TestID, candidates Set) *Test {
 		// By default jest-junit repeats a test's name as its class, so a rename changes both.
 		areOwnClasses := id.Class == id.Name && other.Class == other.Name
 		isRelated := other.Class == id.Class || other.Name == id.Name || areOwnClasses
-		if other.TestID == id || !other.Kind.isTest() || !isRelated {
+		if other.TestID == id || !other.Kind.IsTest() || !isRelated {
 			continue
 		}
 		distance := nameDistance(id.Name, other.Name)

@@ -59,7 +59,7 @@ func (h *testHistory) relatives() relatives {
 		sameClass := other.Class == self.Class && other.Scope == self.Scope
 		sameFile := self.File != "" && other.File == self.File
 		isAboveOrBelow := isBelow(other.TestID, self.TestID) || isBelow(self.TestID, other.TestID)
-		if n == h.test || isAboveOrBelow || !other.Kind.isTest() {
+		if n == h.test || isAboveOrBelow || !other.Kind.IsTest() {
 			r.own = r.own.with(n)
 		}
 		if sameClass && functionOf(other.Name) == functionOf(self.Name) {

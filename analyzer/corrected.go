@@ -3,7 +3,6 @@ package analyzer
 import (
 	"maps"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -71,8 +70,7 @@ func (e Event) corrects() bool {
 
 // covers reports whether a correction is about a test.
 func (e Event) covers(id TestID) bool {
-	isSubtest := e.Subtests && id.Class == e.Test.Class && id.Scope == e.Test.Scope && strings.HasPrefix(id.Name, e.Test.Name+"/")
-	return id == e.Test || isSubtest
+	return id == e.Test || e.Subtests && isBelow(id, e.Test)
 }
 
 // withoutVoided returns a copy of the events, less those that another one voids.

@@ -138,7 +138,7 @@ func (job Job) generalBlocks(batches []*placedBatch, anyRed bool) []Block {
 // whyNotExcused returns why a test that turned the job red keeps it red, or "" if it does not.
 // It also reports whether the test was judged as a known flake, for want of a quarantine.
 func (a *Analysis) whyNotExcused(t *Test, job Job, inJob observations, c change) (reason BlockReason, isKnownFlake bool) {
-	if !t.Kind.isTest() {
+	if !t.Kind.IsTest() {
 		return BlockNotATest, false
 	}
 	isQuarantined := a.quarantineOf(t.TestID) != nil

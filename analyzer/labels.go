@@ -64,6 +64,11 @@ const (
 	SideHead Side = "head" // This side ran the new code.
 )
 
+// IsOfDefaultBranch reports whether a batch tested the default branch, under the given name or an earlier one.
+func (l *Labels) IsOfDefaultBranch(name string) bool {
+	return l.PR == 0 && !l.Fork && (l.OnDefault || l.Branch == name)
+}
+
 // head returns the commit under which a batch is filed. It is not a pull request's merge
 // commit, because that changes whenever the base moves, which must not erase a failure.
 func (l *Labels) head() string { return cmp.Or(l.Head, l.Commit) }

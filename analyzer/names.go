@@ -238,7 +238,7 @@ func (a *Analysis) Mentioned(sentence string) (TestID, bool) {
 	var named []TestID
 	for n, t := range a.ledger.tests {
 		current := a.ledger.CurrentName(t.TestID)
-		if a.hasFailed(a.currentNumber(n)) && t.Kind.isTest() && words.Mentions(sentence, t.bareName()) && !slices.Contains(named, current) {
+		if a.hasFailed(a.currentNumber(n)) && t.Kind.IsTest() && words.Mentions(sentence, t.bareName()) && !slices.Contains(named, current) {
 			named = append(named, current)
 		}
 	}

@@ -71,7 +71,7 @@ func (a *Analysis) roleOf(b *Batch) role {
 		return inPair
 	case b.Fork:
 		return onFork
-	case b.PR == 0 && (b.OnDefault || b.Branch == a.opts.DefaultBranch):
+	case b.IsOfDefaultBranch(a.opts.DefaultBranch):
 		return onMain
 	default:
 		return onBranch

@@ -70,7 +70,7 @@ func (a *Analysis) Plan(id TestID) Plan { return a.historyOf(id, nil).plan() }
 func (h *testHistory) plan() Plan {
 	counted := h.countedNow()
 	var inferred Tally
-	if !h.testInfo().Kind.isTest() {
+	if !h.testInfo().Kind.IsTest() {
 		for _, passes := range h.unlistedPasses(counted, h.currentEpisode()) {
 			inferred.Passed += passes
 		}

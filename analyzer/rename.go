@@ -22,7 +22,7 @@ func (l *Ledger) Rename(old, renamed TestID, reason string, now time.Time) (Even
 		return Event{}, fmt.Errorf("%s has itself been renamed to %s; give that name, or undo that rename", newName, words.Code(current.String()))
 	}
 	for _, id := range []TestID{old, renamed} {
-		if n, ok := l.Lookup(id); ok && !l.tests[n].Kind.isTest() {
+		if n, ok := l.Lookup(id); ok && !l.tests[n].Kind.IsTest() {
 			return Event{}, fmt.Errorf("%s is a %s failure and not a test, so it cannot be renamed", words.Code(id.String()), l.tests[n].Kind)
 		}
 	}
@@ -50,7 +50,7 @@ const maxTurns = 4
 func (l *Ledger) turnsTaken(one, other int) int {
 	var batches []*Batch
 	for i := range l.Batches {
-		if b := &l.Batches[i]; b.isOfDefaultBranch() && (b.Ran.Has(one) || b.Ran.Has(other)) {
+		if b := &l.Batches[i]; b.isMarkedAsDefault() && (b.Ran.Has(one) || b.Ran.Has(other)) {
 			batches = append(batches, b)
 		}
 	}
@@ -58,7 +58,7 @@ func (l *Ledger) turnsTaken(one, other int) int {
 	return len(slices.CompactFunc(batches, func(x, y *Batch) bool { return x.Ran.Has(one) == y.Ran.Has(one) }))
 }
 
-func (b *Batch) isOfDefaultBranch() bool { return b.OnDefault && b.PR == 0 && !b.Fork }
+func (b *Batch) isMarkedAsDefault() bool { return b.OnDefault && b.PR == 0 && !b.Fork }
 
 func (l *Ledger) mayHaveSubtests(id TestID) bool {
 	n, ok := l.Lookup(id)
@@ -150,7 +150,7 @@ func (l *Ledger) join(old, renamed int) (isInUseAgain bool) {
 		b := &l.Batches[i]
 		switch {
 		case together[codeOf(b)]:
-			isInUseAgain = isInUseAgain || b.isOfDefaultBranch()
+			isInUseAgain = isInUseAgain || b.isMarkedAsDefault()
 		case b.Ran.Has(old) && !isInUseAgain:
 			b.renumber(old, renamed)
 		}

@@ -139,7 +139,7 @@ func (h *testHistory) finding(onHead observations) Finding {
 
 // isExcused asks the gate's own question of the record, so that any job of a commit can tell what another's gate did.
 func (h *testHistory) isExcused(onHead observations) bool {
-	if !h.testInfo().Kind.isTest() {
+	if !h.testInfo().Kind.IsTest() {
 		return false
 	}
 	gated := onHead.where(func(o observation) bool { return o.Gated && o.turnedRed() })
@@ -157,7 +157,7 @@ func (h *testHistory) reading(without Summary, onHead observations) Reading {
 	// A gate takes any test in quarantine for a flake, and the reading must agree with it.
 	isHeldToRate := without.Status == StatusFlaky || without.Course.Quarantined
 	switch {
-	case !h.testInfo().Kind.isTest():
+	case !h.testInfo().Kind.IsTest():
 		return ReadingNotATest
 	case without.Status == StatusBroken:
 		return ReadingBroken

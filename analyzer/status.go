@@ -22,7 +22,7 @@ const minFlakyStretches = 3
 // other branches in the same episode, and the fix with which that episode began.
 func (h *testHistory) status(counted, branches observations, fix *Fix) Status {
 	failed := counted.hasFailure()
-	if !h.testInfo().Kind.isTest() {
+	if !h.testInfo().Kind.IsTest() {
 		return h.statusOfNonTest(failed)
 	}
 

@@ -74,7 +74,7 @@ func (s Summary) StatusWord() string {
 }
 
 // isOwnTest reports whether the summary is of a test whose failures are its own.
-func (s *Summary) isOwnTest() bool { return s.Kind.isTest() && s.Kind != KindParent }
+func (s *Summary) isOwnTest() bool { return s.Kind.IsTest() && s.Kind != KindParent }
 
 func (s *Summary) ranInWindow() bool {
 	var none Tally
@@ -100,7 +100,7 @@ func (h *testHistory) summary() Summary {
 	s.Course.FailedJobs = h.failedJobs(counted, branches, s.Status)
 
 	var unlisted map[int]int
-	if !s.Kind.isTest() {
+	if !s.Kind.IsTest() {
 		unlisted = h.unlistedPasses(counted, e)
 	}
 	for _, group := range counted.byGroup() {

@@ -44,8 +44,8 @@ const (
 	KindParent    Kind = "parent"    // This Go test fails only when one of its subtests does.
 )
 
-// isTest reports whether something of this kind can pass as well as fail.
-func (k Kind) isTest() bool { return k != KindBuild && k != KindHook }
+// IsTest reports whether something of this kind can pass as well as fail.
+func (k Kind) IsTest() bool { return k != KindBuild && k != KindHook }
 
 // A Test is a test's identity and what its report says about it.
 type Test struct {

@@ -28,7 +28,7 @@ func (a *Analysis) testsOfClass(class string) Set {
 	if a.classes == nil {
 		a.classes = map[string]Set{}
 		for number, test := range a.ledger.tests {
-			if test.Kind.isTest() {
+			if test.Kind.IsTest() {
 				a.classes[test.Class] = a.classes[test.Class].with(number)
 			}
 		}

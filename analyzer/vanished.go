@@ -13,7 +13,7 @@ func (a *Analysis) likelyRenames(c change, onChange []*placedBatch, failed Set) 
 	}
 	renames := map[int]*testHistory{}
 	for old, t := range a.ledger.tests {
-		if !a.hasFailed(old) || !t.Kind.isTest() || now.Has(old) {
+		if !a.hasFailed(old) || !t.Kind.IsTest() || now.Has(old) {
 			continue
 		}
 		renamed, isNews := a.successorOf(old, now, c)

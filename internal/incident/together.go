@@ -77,7 +77,7 @@ func failTogether(a, b analyzer.Summary, shared int) bool {
 
 // jobsRun counts the jobs in a test's fraction.
 func jobsRun(s analyzer.Summary) int {
-	if s.Kind == analyzer.KindHook || s.Kind == analyzer.KindBuild {
+	if !s.Kind.IsTest() {
 		return s.Fraction.Trials
 	}
 	return s.Course.RedBatches.Trials

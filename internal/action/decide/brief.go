@@ -1,7 +1,6 @@
 package decide
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/flakeodds/flakeodds/analyzer"
@@ -18,9 +17,7 @@ func (j Judgement) Brief() (shown, folded []analyzer.Verdict) {
 	if len(implied) <= maxImpliedShown {
 		return j.Verdicts, nil
 	}
-	worst := slices.MinFunc(implied, func(a, b analyzer.Verdict) int {
-		return cmp.Or(a.Outcome.Compare(b.Outcome), b.PassesMissing-a.PassesMissing)
-	})
+	worst := claims.Worst(implied)
 
 	for _, verdict := range j.Verdicts {
 		if claims.Explicit(verdict.Claim) || verdict.Claim == worst.Claim {

@@ -1,6 +1,7 @@
 package claims
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -20,6 +21,13 @@ const (
 // Explicit reports whether the author spelled a claim out. One that was only
 // read from a title or an issue's number gets a verdict, but must never fail a step.
 func Explicit(claim analyzer.Claim) bool { return claim.Via != viaImplied }
+
+// Worst returns the verdict that is furthest from "fixed". There must be at least one.
+func Worst(verdicts []analyzer.Verdict) analyzer.Verdict {
+	return slices.MinFunc(verdicts, func(a, b analyzer.Verdict) int {
+		return cmp.Or(a.Outcome.Compare(b.Outcome), b.PassesMissing-a.PassesMissing)
+	})
+}
 
 // Declared is what one job can see of a pull request's claims, before the names are looked up.
 type Declared struct {

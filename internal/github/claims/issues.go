@@ -60,7 +60,7 @@ func testsOfIssues(ledger *analyzer.Ledger, numbers []int) []analyzer.TestID {
 	var tests []analyzer.TestID
 	for _, test := range ledger.Tests() {
 		number, hasIssue := issueOf[test.TestID]
-		if hasIssue && slices.Contains(numbers, number) && test.Kind != analyzer.KindHook && test.Kind != analyzer.KindBuild {
+		if hasIssue && slices.Contains(numbers, number) && test.Kind.IsTest() {
 			tests = append(tests, test.TestID)
 		}
 	}

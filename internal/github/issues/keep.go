@@ -74,7 +74,7 @@ func (k *keeper) plan(ctx context.Context) ([]Action, error) {
 
 	var needed []int
 	for _, issue := range readRecord(k.facts.Ledger.Events).all() {
-		if issue.State.isOpen() || issue.State == Awaiting {
+		if issue.isWatched() {
 			needed = append(needed, issue.Number)
 		}
 	}

@@ -1,11 +1,11 @@
 package issues
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
 	"github.com/flakeodds/flakeodds/analyzer"
+	"github.com/flakeodds/flakeodds/internal/github/claims"
 	"github.com/flakeodds/flakeodds/internal/incident"
 )
 
@@ -123,7 +123,7 @@ func (p *planner) isListedOnlyOnFailure(id analyzer.TestID) bool {
 }
 
 func isSetUpOrBuild(t *analyzer.Test) bool {
-	return t.Kind == analyzer.KindHook || t.Kind == analyzer.KindBuild
+	return !t.Kind.IsTest()
 }
 
 // hasVanished goes by the times of the jobs that lack the test, so that an idle repository loses none.
@@ -150,7 +150,7 @@ func mainBatchesOf(ledger *analyzer.Ledger, defaultBranch string) []*analyzer.Ba
 	var batches []*analyzer.Batch
 	for i := range slices.Backward(ledger.Batches) {
 		b := &ledger.Batches[i]
-		if b.PR == 0 && !b.Fork && (b.OnDefault || b.Branch == defaultBranch) {
+		if b.IsOfDefaultBranch(defaultBranch) {
 			batches = append(batches, b)
 		}
 	}
@@ -176,9 +176,7 @@ func (p *planner) fixAtClosing(issue *Issue) *analyzer.Verdict {
 	if len(verdicts) == 0 {
 		return nil
 	}
-	return new(slices.MinFunc(verdicts, func(a, b analyzer.Verdict) int {
-		return cmp.Or(a.Outcome.Compare(b.Outcome), b.PassesMissing-a.PassesMissing)
-	}))
+	return new(claims.Worst(verdicts))
 }
 
 // failsOnNewerCode reports whether a test failed on a commit of the default branch that was made after a time.

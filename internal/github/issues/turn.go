@@ -96,6 +96,9 @@ func (t Turn) WaitsUntil(ledger *analyzer.Ledger, now time.Time) time.Time {
 // isWithin looks both ways, so that a time from a clock that ran ahead holds nothing up for long.
 func isWithin(d time.Duration, a, b time.Time) bool { return a.Sub(b).Abs() < d }
 
+// isWatched reports whether each turn asks GitHub what has become of the issue.
+func (i *Issue) isWatched() bool { return i.State.isOpen() || i.State == Awaiting }
+
 // isDue reports whether the history alone gives a reason to call GitHub.
 func isDue(f Facts) bool {
 	turns := pastTurns(f.Ledger.Events)
@@ -112,7 +115,6 @@ func isDue(f Facts) bool {
 		isMerge := e.Kind == analyzer.EventMerge || e.Kind == analyzer.EventCommitClaim
 		return isMerge && known.ofTest[e.Test] != nil && known.ofTest[e.Test].State.isOpen()
 	}
-	isWatched := func(i *Issue) bool { return i.State.isOpen() || i.State == Awaiting }
 	switch {
 	case last.ending == unended || last.ending == failed:
 		// That turn may have made an issue that the history does not know.
@@ -120,7 +122,7 @@ func isDue(f Facts) bool {
 	case slices.ContainsFunc(f.Ledger.Events[last.index:], mayHaveClosedIssue):
 		return true
 	default:
-		return known.count(isWatched) > 0 && (last.ending == refused || !isWithin(day, last.began, f.now()))
+		return known.count((*Issue).isWatched) > 0 && (last.ending == refused || !isWithin(day, last.began, f.now()))
 	}
 }
 

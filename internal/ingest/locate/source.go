@@ -119,7 +119,7 @@ func resembles(text string, t *analyzer.Test) bool {
 
 // isRunnersEntry reports whether an entry's name is the runner's own wording, which no file has.
 func isRunnersEntry(t *analyzer.Test) bool {
-	return t.Kind == analyzer.KindHook || t.Kind == analyzer.KindBuild
+	return !t.Kind.IsTest()
 }
 
 // endingsOf returns the longest of the paths in which a given one ends, or nothing.

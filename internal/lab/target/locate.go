@@ -80,7 +80,7 @@ func Locate(tree runner.Tree, q Query) (Candidates, error) {
 	var projects []project
 	if q.Known == nil {
 		projects = findTyped(tree, q.Text)
-	} else if q.Known.Kind == analyzer.KindBuild || q.Known.Kind == analyzer.KindHook {
+	} else if !q.Known.Kind.IsTest() {
 		return Candidates{}, fmt.Errorf("%s is a %s failure and no test, so give the command that shows it after --",
 			words.Code(q.Known.String()), q.Known.Kind)
 	} else {

@@ -48,7 +48,7 @@ func (r TestResult) HasFailed() bool { return r.Tally.Failed > 0 }
 
 // IsTest reports whether the result is a test's, and not that of a build or a hook.
 func (r TestResult) IsTest() bool {
-	return r.Test.Kind != analyzer.KindBuild && r.Test.Kind != analyzer.KindHook
+	return r.Test.Kind.IsTest()
 }
 
 func resultsOfReports(results []analyzer.Result) []TestResult {

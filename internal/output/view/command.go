@@ -80,7 +80,7 @@ func commandByName(t *analyzer.Test, args []string) (string, bool) {
 }
 
 func mayRunByName(t *analyzer.Test) bool {
-	isTest := t.Kind != analyzer.KindBuild && t.Kind != analyzer.KindHook
+	isTest := t.Kind.IsTest()
 	// A report that names no runner may still come from one whose project files the checkout has.
 	mayLaunch := runner.LauncherOf(t.Dialect) != nil || t.Dialect == "" && t.Class != ""
 	return isTest && mayLaunch

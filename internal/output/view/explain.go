@@ -130,7 +130,7 @@ func (c Context) howItEnded(fix *analyzer.Fix) string {
 
 // isListedOnlyOnFailure reports whether a summary is of a build or a hook, whose passes no report has.
 func isListedOnlyOnFailure(s analyzer.Summary) bool {
-	return s.Kind == analyzer.KindHook || s.Kind == analyzer.KindBuild
+	return !s.Kind.IsTest()
 }
 
 // howMeasured returns sentences on where a test's trials come from, and which are left out.

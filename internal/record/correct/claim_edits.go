@@ -49,7 +49,7 @@ func (c Claim) editsOf(ctx context.Context, s state, commit checkout.Commit, id 
 func (c Claim) lastFailureBefore(ctx context.Context, s state, fix checkout.Commit, id analyzer.TestID) string {
 	test, isOnRecord := s.ledger.Lookup(id)
 	for _, b := range slices.Backward(s.ledger.Batches) {
-		isOfDefault := b.PR == 0 && !b.Fork && (b.OnDefault || b.Branch == s.analysis.Options().DefaultBranch)
+		isOfDefault := b.IsOfDefaultBranch(s.analysis.Options().DefaultBranch)
 		if !isOnRecord || !isOfDefault || b.Commit == fix.ID || b.Tally(test).Failed == 0 {
 			continue
 		}

@@ -85,7 +85,7 @@ func (c Change) effectOnOne(a *analyzer.Analysis, test analyzer.TestID) (effect,
 }
 
 func isBuildOrHook(kind analyzer.Kind) bool {
-	return kind == analyzer.KindBuild || kind == analyzer.KindHook
+	return !kind.IsTest()
 }
 
 func release(a *analyzer.Analysis, test analyzer.TestID, reason string) effect {
